@@ -25,6 +25,8 @@ class Call:
     subagent: str | None = None
     # Made inside `shall run`: what the sandbox confines may pass, and nothing is learned.
     sandboxed: bool = False
+    # The agent runs it in the background, so the report of its end comes before its work is done.
+    background: bool = False
     # From `--preset`, in place of the configured one.
     preset: str | None = None
 
@@ -33,7 +35,8 @@ class Call:
 class FileAccess:
     """A path that one of the agent's file tools is about to use."""
 
-    action: Literal["read", "write", "delete"]
+    # An edit changes part of a file, and a write replaces all of it.
+    action: Literal["read", "edit", "write", "delete"]
     path: str
 
 

@@ -3,6 +3,7 @@
 This is the only place where the rules, the history, the judge and the snapshots meet.
 """
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from shall import cover, history, judge, rules, snapshots, verdicts
 from shall.calls import Call, FileAccess, Verdict
-from shall.config import Settings
+from shall.config import Folders, Settings
 from shall.errors import ShallError
 from shall.policy import Finding, Level
 from shall.threads import in_background
@@ -29,6 +30,7 @@ class _Ruling:
     stops: tuple[Finding, ...] = ()
     for_model: str = ""
     prompt: str | None = None
+    saved: bool = False
 
 
 def decide(call: Call, *, dry_run: bool = False) -> Verdict:
@@ -38,8 +40,9 @@ def decide(call: Call, *, dry_run: bool = False) -> Verdict:
         settings = rules.settings_for(call)
     except Exception as error:
         return verdicts.failed(call, error)
-    ruling = _in_time(call, lambda: _weigh(call, settings, started + TIME_LIMIT - _AFTER_MODEL, dry_run))
-    return _conclude(call, settings, ruling, started, dry_run=dry_run)
+    ref = "" if dry_run else history.new_ref()
+    ruling = _in_time(call, lambda: _weigh(call, settings, ref, started + TIME_LIMIT - _AFTER_MODEL, dry_run))
+    return _conclude(call, settings, ruling, ref, started, dry_run=dry_run)
 
 
 def decide_files(call: Call, accesses: Sequence[FileAccess]) -> Verdict | None:
@@ -50,20 +53,35 @@ def decide_files(call: Call, accesses: Sequence[FileAccess]) -> Verdict | None:
     except Exception as error:
         return verdicts.failed(call, error)
 
+    ref, described = history.new_ref(), describing(call, accesses)
+
     def weigh() -> _Ruling:
         _catch_up(call, settings)
         assessment = rules.assess_files(call, settings, accesses)
-        return _Ruling(Case(call, assessment, assessment.stops).by_rules(), assessment.stops)
+        paths = [each.path for each in accesses if each.action != "read" and os.path.lexists(each.path)]
+        trigger = None if all(each.action == "edit" for each in accesses) else call.command
+        taken = cover.take_for_files(described, settings, paths, trigger, ref) if paths else cover.NO_COVER
+        case = Case(call, assessment, assessment.stops)
+        verdict = case.with_note(case.by_rules(), cover.promise(call, assessment, taken, ref))
+        return _Ruling(verdict, assessment.stops, saved=not taken.failure)
 
     ruling = _in_time(call, weigh)
-    if ruling.verdict.decision == "allow":
-        return None
-    # This is what the log shows, and what an approval covers.
-    described = replace(call, command=", ".join(f"{access.action} {access.path}" for access in accesses))
-    return _conclude(described, settings, ruling, started, file_tool=True)
+    if ruling.verdict.decision != "allow":
+        return _conclude(described, settings, ruling, ref, started, file_tool=True)
+    if ruling.saved:
+        _conclude(described, settings, ruling, ref, started, file_tool=True)
+    return None
+
+
+def describing(call: Call, accesses: Sequence[FileAccess]) -> Call:
+    """A file tool's call as the log shows it, which is also what an approval covers."""
+    words = (f"{'write' if each.action == 'edit' else each.action} {each.path}" for each in accesses)
+    return replace(call, command=", ".join(words))
 
 
 def note_ran(call: Call) -> None:
+    with suppress(Exception):
+        snapshots.note_end(Folders.of(call.env).state, history.call_key(call))
     with suppress(Exception):
         settings = rules.settings_for(call)
         _catch_up(call, settings)
@@ -76,13 +94,13 @@ def note_event(call: Call) -> None:
         _catch_up(call, rules.settings_for(call))
 
 
-def _weigh(call: Call, settings: Settings, deadline: float, dry_run: bool) -> _Ruling:
+def _weigh(call: Call, settings: Settings, ref: str, deadline: float, dry_run: bool) -> _Ruling:
     if not dry_run:
         _catch_up(call, settings)
     assessment = rules.assess(call, settings)
 
     def snapshot() -> tuple[Case, snapshots.Cover]:
-        taken = cover.take(call, settings, assessment, dry_run=dry_run)
+        taken = cover.take(call, settings, assessment, ref, dry_run=dry_run)
         return Case(call, assessment, cover.uncovered(call, settings, assessment, taken)), taken
 
     early = cover.can_help(call, settings, assessment)
@@ -95,7 +113,9 @@ def _weigh(call: Call, settings: Settings, deadline: float, dry_run: bool) -> _R
         if not set(latest.stops) <= set(case.stops):
             case, verdict = latest, latest.by_rules()
     prompt = opinion.prompt if opinion else None
-    return _Ruling(case.with_note(verdict, taken.note), case.stops, assessment.for_model, prompt)
+    if verdict.decision != "allow":
+        verdict = case.with_note(verdict, cover.promise(call, assessment, taken, ref))
+    return _Ruling(verdict, case.stops, assessment.for_model, prompt, saved=not taken.failure)
 
 
 def _rule(
@@ -123,6 +143,7 @@ def _conclude(
     call: Call,
     settings: Settings,
     ruling: _Ruling,
+    ref: str,
     started: float,
     *,
     dry_run: bool = False,
@@ -141,11 +162,13 @@ def _conclude(
             call,
             settings,
             verdict,
+            ref=ref,
             seconds=time.monotonic() - started,
             stops=ruling.stops,
             for_model=ruling.for_model,
             prompt=ruling.prompt,
             file_tool=file_tool,
+            saved=ruling.saved,
         )
         verdict = replace(verdict, id=name)
     return verdict

@@ -14,7 +14,7 @@ from shall.config.load import PROJECT_FILE
 from shall.config.policy import PolicySettings
 from shall.config.section import not_known
 from shall.errors import ShallError
-from shall.host import Host
+from shall.host.files import Host
 from shall.policy import Assessment, Level
 from shall.policy.assess import Policy, findings_of
 from shall.policy.assess import assess as assess_text
@@ -61,6 +61,7 @@ def assess_files(call: Call, settings: Settings, accesses: Sequence[FileAccess])
         # What may not be overwritten may not be deleted either, and deleting can be worse.
         effects: dict[str, list[Effect]] = {
             "read": [Read(path, recursive=True)],
+            "edit": [Write(path)],
             "write": [Write(path)],
             "delete": [Write(path), Delete(path)],
         }

@@ -67,7 +67,7 @@ class Case:
         """Says whether a snapshot can bring back the work at stake, if there is any."""
         if verdict.decision == "allow" or not any(f.reach is Reach.PROJECT for f in self.stops):
             return verdict
-        return replace(verdict, reason=f"{verdict.reason} {_plain(note)}".rstrip())
+        return replace(verdict, reason=f"{verdict.reason} {_plain(note, 600)}".rstrip())
 
     def _verdict(self, decision: Decision, by: Decider, reason: str) -> Verdict:
         level = cast(LevelName, self.level.name.lower())

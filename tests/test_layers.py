@@ -20,7 +20,7 @@ ONLY = {
     "bash": set(),
     "programs": {"bash"},
     "policy": {"bash", "programs", "text"},
-    "snapshots": {"config", "errors", "text"},
+    "snapshots": {"config", "errors", "host", "text"},
 }
 PURE = ("bash", "programs", "policy")
 IO_MODULES = {

@@ -69,6 +69,8 @@ class Agent:
     # Tools whose `command` is shell text.
     shell_tools: tuple[str, ...]
     file_tools: Mapping[str, Callable[[Event], list[FileAccess]]]
+    # The file tools whose end must be reported too, so that what they overwrote can be taken back.
+    writing_tools: tuple[str, ...]
     # The answer at `Moment.BEFORE`. None is silence, which leaves the call to the agent's own rules.
     answer: Callable[[Verdict, Event], Json | None]
     # Its settings file, from the home folder or a project.

@@ -61,6 +61,7 @@ CODEX = Agent(
     },
     shell_tools=("Bash",),
     file_tools={"apply_patch": _patched_files, "view_image": one_file("read", "path")},
+    writing_tools=("apply_patch",),
     answer=_answer,
     settings_file=".codex/hooks.json",
     moved_settings=("CODEX_HOME", "hooks.json"),

@@ -74,7 +74,8 @@ def _moment(agent: Agent, event: Event) -> Moment | None:
     tool = event.text("tool_name")
     if moment is Moment.SESSION or tool is None or tool in agent.shell_tools:
         return moment
-    return moment if moment is Moment.BEFORE and tool in agent.file_tools else None
+    tools = {Moment.BEFORE: agent.file_tools, Moment.AFTER: agent.writing_tools}
+    return moment if moment in tools and tool in tools[moment] else None
 
 
 def _handle(agent: Agent, event: Event, sandboxed: bool) -> Json | None:
@@ -91,14 +92,21 @@ def _handle(agent: Agent, event: Event, sandboxed: bool) -> Json | None:
     tool = event.text("tool_name")
     if tool is None:
         raise ShallError("the event names no tool")
-    if agent is CODEX and moment is Moment.BEFORE and is_patch_by_shell(event):
+    if agent is CODEX and moment is not Moment.PERMISSION and is_patch_by_shell(event):
         tool = "apply_patch"
     if tool in agent.file_tools:
-        verdict = gate.decide_files(replace(call, command=tool), agent.file_tools[tool](event))
+        accesses = agent.file_tools[tool](event)
+        if moment is Moment.AFTER:
+            gate.note_ran(gate.describing(call, accesses))
+            return None
+        verdict = gate.decide_files(replace(call, command=tool), accesses)
         return None if verdict is None else agent.answer(verdict, event)
     if tool == "Monitor" and "ws" in event.tool_input and "command" not in event.tool_input:
         return None  # It listens to a WebSocket and runs nothing.
-    call = replace(call, command=event.argument("command"))
+    background = tool == "Monitor" or any(
+        event.tool_input.get(key) for key in ("run_in_background", "is_background")
+    )
+    call = replace(call, command=event.argument("command"), background=background)
     if moment is Moment.AFTER:
         gate.note_ran(call)
         return None

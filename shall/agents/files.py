@@ -10,7 +10,7 @@ from shall.calls import FileAccess
 from shall.config.folders import home_of
 from shall.errors import ShallError
 
-Action = Literal["read", "write", "delete"]
+Action = Literal["read", "edit", "write", "delete"]
 Reader = Callable[[Event], list[FileAccess]]
 
 MAX_PATTERNS = 1000

@@ -79,6 +79,8 @@ def _group(agent: Agent, moment: Moment, command: str) -> Json:
     if moment is Moment.SESSION:
         return {"hooks": [entry]}
     tools = list(agent.shell_tools)
+    if moment is Moment.AFTER:
+        tools += agent.writing_tools
     if moment is Moment.BEFORE:
         tools += agent.file_tools
         verdict = failure("the hook did not start or was killed; if shall has moved, install it again")

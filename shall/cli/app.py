@@ -46,7 +46,9 @@ COMMANDS = {
     "snapshot": Command("snapshots:snapshot", "Take a snapshot now."),
     "diff": Command("diff:diff", "Show what changed since a snapshot."),
     "rollback": Command("rollback:rollback", "Restore a snapshot."),
-    "undo": Command("rollback:undo", "Go back to before the last destructive command."),
+    "undo": Command("undo:undo", "Take back what a command destroyed."),
+    "unpin": Command("snapshots:unpin", "Let the way back from an undo be pruned."),
+    "stores": Command("stores:app", "List all projects' snapshot stores, or drop one."),
     "run": Command("run:run", "Start an agent in the sandbox."),
 }
 

@@ -1,6 +1,7 @@
 """Options and context that several commands share."""
 
 import os
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -39,6 +40,22 @@ def console(*, stderr: bool = False, color: bool | None = None) -> Console:
 
 def say(line: str) -> None:
     print(printable(line))
+
+
+def warn(message: str) -> None:
+    print(f"shall: {printable(message)}", file=sys.stderr)
+
+
+def confirm() -> None:
+    """Returns only on a yes."""
+    print("Go ahead? [y/N] ", end="", flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        print()
+        raise ShallError("nobody answered, so nothing was changed: pass --yes to go ahead without asking")
+    if answer.strip().lower() not in ("y", "yes"):
+        print("Nothing was changed.")
+        raise typer.Exit(1)
 
 
 def current_settings(project_root: Path | None = None) -> Settings:

@@ -13,15 +13,17 @@ import typer
 from shall import rules
 from shall.calls import Call, FileAccess
 from shall.cli.common import ProjectRootOption
-from shall.cli.stores import NumberArgument, Place, find_place, print_gaps, showing_progress
+from shall.cli.restoring import looking, print_gaps
+from shall.cli.sites import NumberArgument, find_site, opened_for
+from shall.config import Settings
 from shall.snapshots import timeline
-from shall.snapshots.compare import Change, differences
 from shall.snapshots.entries import CHUNK, HARMLESS, Entry, Gap, Kind
-from shall.snapshots.paths import in_git, repository_of, under
-from shall.snapshots.plan import check_paths
-from shall.snapshots.rollback import look
-from shall.snapshots.scan import open_file
-from shall.snapshots.store import Store, opened
+from shall.snapshots.paths import under
+from shall.snapshots.restore.exact import check_paths, own_tops
+from shall.snapshots.saving.scan import open_file
+from shall.snapshots.scope import Scope
+from shall.snapshots.store import Store
+from shall.snapshots.trees import Change, differences
 from shall.text import counted, printable
 
 # difflib's time grows with the square of the number of lines.
@@ -36,42 +38,42 @@ def diff(
     project_root: ProjectRootOption = None,
 ) -> None:
     """Show what changed since a snapshot. The content of secret files and of .git is shown only if named."""
-    place = find_place(project_root)
-    place.require_store()
-    chosen = place.paths(paths)
-    opened_repositories = [path for path in chosen if in_git(path)]
-    with opened(place.scope) as store:
-        snapshot = timeline.numbered(store, number)
-        with showing_progress() as report:
-            view, now = look(store, chosen, lambda files: report("Comparing", files, None))
-        check_paths(view, now, snapshot, chosen)
+    site = find_site(project_root)
+    with opened_for(site.scope_with(number)) as store:
+        scope, snapshot = store.scope, timeline.numbered(store, number)
+        named = site.paths(scope, paths)
+        chosen = named or own_tops(scope, snapshot)
+        opened_repositories = list(filter(scope.in_git, named))
+        present = looking(store, tuple(snapshot.trees.tops), chosen)
+        view = present.store
+        check_paths(present, snapshot, named)
         repositories: Counter[str] = Counter()
         unknown = []
         listed = False
-        for change in differences(view, snapshot.root, now, chosen):
+        for change in differences(view, snapshot.trees, present.trees, chosen):
             path = change.path
             if not change.known:
                 unknown.append(
                     (path, Gap(next(e.gaps for e in (change.old, change.new) if e and not e.saved)))
                 )
-            elif in_git(path) and not under(path, opened_repositories):
-                repositories[repository_of(path)] += 1
+            elif (folder := scope.git_folder_of(path)) is not None and not under(path, opened_repositories):
+                repositories[scope.show(folder)] += 1
             elif under(path, chosen):
                 listed = True
-                typer.secho(_heading(change), bold=True)
-                body = [] if names else _body(place, view, change, named=path in chosen)
+                typer.secho(_heading(scope, change), bold=True)
+                body = [] if names else _body(site.settings, view, change, named=path in named)
                 for sign, lines in groupby(body, key=lambda line: line[0]):
                     typer.secho("\n".join(lines), fg=_COLORS.get(sign))
     for repository, count in repositories.items():
         typer.secho(f"{'changed':<8} {printable(repository)} ({counted(count, 'change')})", bold=True)
     if not listed and not repositories:
         print(f"No change since snapshot #{number}.")
-    print_gaps("Not compared:", [(path, gap) for path, gap in unknown if not gap & HARMLESS])
+    print_gaps(scope, "Not compared:", [(path, gap) for path, gap in unknown if not gap & HARMLESS])
 
 
-def _heading(change: Change) -> str:
+def _heading(scope: Scope, change: Change) -> str:
     path, old, new = change
-    name = printable(path or ".") + "/" * change.of_folder
+    name = printable(scope.show(path)) + "/" * change.of_folder
     if old is None or new is None:
         return f"{'added' if new else 'deleted':<8} {name}"
     if old.kind != new.kind:
@@ -81,15 +83,15 @@ def _heading(change: Change) -> str:
     )
 
 
-def _body(place: Place, store: Store, change: Change, *, named: bool) -> list[str]:
+def _body(settings: Settings, store: Store, change: Change, *, named: bool) -> list[str]:
     old, new = (entry if entry and entry.kind != Kind.FOLDER else None for entry in (change.old, change.new))
     sides = [entry for entry in (old, new) if entry]
     if not sides or (old and new and old.digest == new.digest):
         return []
     if not all(entry.saved for entry in sides):
         return ["(content not saved)"]
-    path = place.scope.project / change.path
-    if not named and _is_secret(place, path):
+    path = store.scope.project / change.path
+    if not named and _is_secret(settings, path):
         return ["(may hold secrets: name it to see the content)"]
     sizes = [f"(binary or large: {old.size if old else 0:,} to {new.size if new else 0:,} bytes)"]
     if any(entry.size > CHUNK for entry in sides):
@@ -107,10 +109,10 @@ def _body(place: Place, store: Store, change: Change, *, named: bool) -> list[st
     return lines
 
 
-def _is_secret(place: Place, path: Path) -> bool:
+def _is_secret(settings: Settings, path: Path) -> bool:
     """An agent may run `shall diff`, which must not be a way round the rule on reading secrets."""
-    call = Call("", str(place.scope.project), os.environ, str(place.scope.project))
-    return bool(rules.assess_files(call, place.settings, [FileAccess("read", str(path))]).stops)
+    call = Call("", str(settings.project), os.environ, str(settings.project))
+    return bool(rules.assess_files(call, settings, [FileAccess("read", str(path))]).stops)
 
 
 def _read(path: Path, entry: Entry) -> bytes:

@@ -66,6 +66,8 @@ def log(
     emit = _print_json_line if as_json else _print_row
     for record in shown:
         emit(record)
+    if not as_json and not follow and any(record.saved for record in shown):
+        past.note("To take back what one command destroyed: shall undo ID")
     if follow:
         with suppress(KeyboardInterrupt):
             _follow(past.open_history(settings), records, wanted, emit)

@@ -89,6 +89,7 @@ def as_json(record: Record) -> dict[str, object]:
         "ms": record.ms,
         "executed": record.executed,
         "outcome": outcome_of(record),
+        "saved": record.saved,
     }
 
 

@@ -1,157 +1,94 @@
-"""What the snapshot commands share: finding the store when the project is in ruins, paths and progress."""
+"""`shall stores`."""
 
+import json
 import os
-import sys
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from shall.cli.common import project_of
-from shall.config import Settings, find_project, load_settings
+from shall.cli.common import JsonOption, YesOption, confirm, say
+from shall.config import Settings, load_settings
 from shall.errors import ShallError
-from shall.snapshots import timeline
-from shall.snapshots.database import project_in
-from shall.snapshots.entries import Gap
-from shall.snapshots.paths import EVERYTHING
-from shall.snapshots.rollback import Report
-from shall.snapshots.scope import DATABASE, Scope, stores_folder
-from shall.snapshots.store import Store, opened
-from shall.text import counted, printable
+from shall.snapshots import quota
+from shall.snapshots.database import peek, project_in
+from shall.snapshots.scope import MEGABYTE, Scope, stores_folder
+from shall.text import counted
 
-NumberArgument = Annotated[int, typer.Argument(metavar="N", help="A number from `shall snapshots`.")]
-
-_LISTED_GAPS = 10
+app = typer.Typer(rich_markup_mode=None)
 
 
 @dataclass(frozen=True)
-class Place:
-    settings: Settings
-    scope: Scope
-    # It may have been deleted.
-    cwd: Path
+class Row:
+    name: str
+    # None if the store cannot be read.
+    project: str | None
+    bytes: int
+    snapshots: int
+    pinned: list[int]
+    used: str
 
-    def require_store(self) -> None:
-        if not self.scope.database.exists():
-            raise ShallError(self.why_no_snapshots())
-
-    def why_no_snapshots(self) -> str:
-        message = f"there are no snapshots of {self.scope.project}"
-        if hint := _hint(self.settings, self.cwd):
-            return f"{message}. {hint}"
-        if not self.settings.options.snapshot.enabled:
-            return f"{message}: snapshot.enabled is false"
-        return f"{message}: an agent's first call takes one, and so does `shall snapshot`"
-
-    def paths(self, given: Sequence[Path] | None) -> tuple[str, ...]:
-        """PATH arguments, which from outside the project are relative to its root."""
-        project = self.scope.project
-        base = self.cwd if self.cwd.is_relative_to(project) else project
-        found = []
-        for path in given or ():
-            # As written first: what is now a symlink may be the very folder to restore.
-            written = Path(os.path.normpath(base / path))
-            resolved = Path(os.path.realpath(written.parent), written.name), Path(os.path.realpath(written))
-            inside = [each for each in map(self.scope.relative, (written, *resolved)) if each is not None]
-            if not inside:
-                raise ShallError(f"{path} is outside the project, {project}")
-            found.append(inside[0])
-        return tuple(found) or EVERYTHING
+    def __str__(self) -> str:
+        notes = [counted(self.snapshots, "snapshot"), *[f"{len(self.pinned)} pinned"] * bool(self.pinned)]
+        notes += ["its folder is gone"] * bool(self.project and not os.path.isdir(self.project))
+        where = f"{self.project} ({', '.join(notes)})" if self.project else f"{self.name} (damaged)"
+        return f"{self.bytes / MEGABYTE:>9,.1f} MB  {self.used[:10]}  {where}"
 
 
-def find_place(project_root: Path | None) -> Place:
-    cwd = _current_folder()
-    given = project_root and cwd / project_root
-    project = find_project(str(cwd), os.environ, given)
-    if not given and not os.environ.get("CLAUDE_PROJECT_DIR"):
-        project = _saved_project(cwd) or project
-    elif given and project != Path(os.path.realpath(given)):
-        raise ShallError(f"{given} is not a project: the home folder and what contains it never are")
-    try:
-        settings = load_settings(os.environ, project)
-    except ShallError as error:
-        # The damage to be undone may be in the project's own settings file.
-        settings = replace(load_settings(os.environ, None), project=project)
-        warn(f"{error}; going on without this project's settings")
-    if project is None and (hint := _hint(settings, cwd)):
-        raise ShallError(f"{cwd} is not a project. {hint}")
-    return Place(settings, Scope.of(settings, project_of(settings)), cwd)
-
-
-def warn(message: str) -> None:
-    print(f"shall: {printable(message)}", file=sys.stderr)
-
-
-def warn_of_unfinished(store: Store) -> None:
-    for step in [step for step in timeline.steps(store) if step.unfinished][-1:]:
-        warn(f"`{step.command}` is unfinished: repeat it, or go back with `shall rollback {step.snapshot}`")
-
-
-def print_gaps(heading: str, gaps: Sequence[tuple[str, Gap]]) -> None:
-    if gaps:
-        print(heading)
-        for path, gap in sorted(gaps, key=lambda each: -each[1])[:_LISTED_GAPS]:
-            print(f"  {printable(path or '.')} ({gap.reason})")
-        if len(gaps) > _LISTED_GAPS:
-            print(f"  and {len(gaps) - _LISTED_GAPS:,} more")
-
-
-@contextmanager
-def showing_progress() -> Iterator[Report]:
-    """Silent for the first second. Then one line is redrawn on a terminal, or one is added every 5 s."""
-    live = sys.stderr.isatty()
-    due = first = time.monotonic() + 1
-
-    def report(stage: str, done: int, total: int | None) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + (0.1 if live else 5)
-            line = f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {counted(done, 'file')}"
-            print(f"\r\033[K{line}" if live else line, end="" if live else "\n", file=sys.stderr, flush=True)
-
-    try:
-        yield report
-    finally:
-        if live and due != first:
-            print("\r\033[K", end="", file=sys.stderr, flush=True)
-
-
-def _current_folder() -> Path:
-    with suppress(FileNotFoundError):
-        return Path.cwd()
-    with suppress(OSError):
-        return Path(os.readlink("/proc/self/cwd").removesuffix(" (deleted)"))
-    return Path(os.path.realpath(os.environ.get("PWD") or "/"))
-
-
-def _saved_project(cwd: Path) -> Path | None:
-    """The folder at or above `cwd` that has snapshots, since its `.git` may be what was deleted."""
+@app.callback(invoke_without_command=True)
+def stores(context: typer.Context, as_json: JsonOption = False) -> None:
+    """List every project's snapshot store, with its size and the day of its last use."""
+    if context.invoked_subcommand:
+        return
     settings = load_settings(os.environ, None)
-    scopes = []
-    for folder in cwd, *cwd.parents:
-        if (scope := Scope.of(settings, folder)).database.exists():
-            scopes.append(scope)
-        if os.path.lexists(folder / ".git"):
-            break
-    return max(scopes, key=_claim).project if scopes else None
+    rows = sorted(_rows(settings), key=lambda row: -row.bytes)
+    if as_json:
+        print(json.dumps([asdict(row) for row in rows]))
+        return
+    for row in rows:
+        say(str(row))
+    total, budget = sum(row.bytes for row in rows) / MEGABYTE, _any_scope(settings).total // MEGABYTE
+    print(f"{total:>9,.1f} MB in {counted(len(rows), 'store')}, of {budget:,} MB (snapshot.total_mb)")
+    if rows:
+        print("To delete one: shall stores drop PROJECT")
 
 
-def _claim(scope: Scope) -> tuple[bool, float]:
-    """A folder that lost its `.git` beats the subfolder that an agent then took for the project."""
-    with suppress(ShallError), opened(scope) as store:
-        had_git = any(".git" in store.listing(each.root) for each in timeline.snapshots(store))
-        last_step = max((step.time for step in timeline.steps(store)), default=0)
-        return had_git and not os.path.lexists(scope.project / ".git"), last_step
-    return False, 0
+@app.command()
+def drop(
+    project: Annotated[str, typer.Argument(help="The project's folder, or the store's name in --json.")],
+    yes: YesOption = False,
+) -> None:
+    """Delete all snapshots of one project, the pinned ones too. Its files are not touched."""
+    settings, folder = load_settings(os.environ, None), Path(os.path.realpath(os.path.expanduser(project)))
+    rows = {row.name: row for row in _rows(settings)}
+    names = project, Scope.stored(settings, folder).folder.name, Scope.of(settings, folder).folder.name
+    row = next((rows[name] for name in names[: 3 if folder.exists() else 2] if name in rows), None)
+    if row is None:
+        raise ShallError(f"there is no store for {project}: `shall stores` lists them")
+    say(f"Delete for good: {str(row).strip()}")
+    if not yes:
+        confirm()
+    if not quota.drop(stores_folder(settings) / row.name, watched_too=True):
+        raise ShallError("that store is in use, by a restore or by `shall run`: try again when it has ended")
+    print("Deleted.")
 
 
-def _hint(settings: Settings, cwd: Path) -> str:
-    known = filter(None, map(project_in, stores_folder(settings).glob(f"*/{DATABASE}")))
-    near = sorted(path for path in known if cwd.is_relative_to(path) or path.is_relative_to(cwd))
-    # One that is gone is the likeliest to be wanted.
-    near.sort(key=Path.exists)
-    return f"Pass --project-root for one of: {', '.join(map(str, near[:10]))}" if near else ""
+def _rows(settings: Settings) -> Iterator[Row]:
+    for each in quota.stores_in(stores_folder(settings)):
+        project = project_in(each.folder)
+        yield Row(
+            each.folder.name,
+            str(project) if project else None,
+            each.size,
+            len(peek(each.folder, "SELECT number FROM snapshots")),
+            sorted(quota.pins_in(each.folder, _any_scope(settings))),
+            datetime.fromtimestamp(each.time).astimezone().isoformat(timespec="seconds"),
+        )
+
+
+def _any_scope(settings: Settings) -> Scope:
+    """For the limits that all stores share."""
+    return Scope.stored(settings, settings.folders.home)

@@ -66,6 +66,8 @@ def _show_verdict(record: Record, approvals: Sequence[str]) -> None:
         past.show_field("Approvals", ", ".join(approvals))
     ran = "It ran." if record.executed else "It is not known to have run."
     past.show_field("Outcome", _OUTCOMES.get(past.outcome_of(record) or "", ran))
+    if record.saved and past.outcome_of(record) not in ("rejected", "unanswered"):
+        past.show_field("Undo", f"shall undo {record.name}")
     if record.stopped and record.level == "judge" and not record.sandboxed:
         signatures = dict.fromkeys(f"`{stop.signature}`" for stop in record.stops if stop.signature)
         lesson = f"Two approvals make a precedent of {', '.join(signatures)}." if signatures else ""

@@ -4,14 +4,17 @@ from shall.history.approvals import is_approved, use_approval
 from shall.history.journal import describe, log
 from shall.history.lessons import lessons_for
 from shall.history.outcomes import mark_ran, settle
+from shall.history.record import call_key, new_ref
 from shall.history.store import records_of
 
 __all__ = [
+    "call_key",
     "describe",
     "is_approved",
     "lessons_for",
     "log",
     "mark_ran",
+    "new_ref",
     "records_of",
     "settle",
     "use_approval",

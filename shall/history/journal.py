@@ -1,7 +1,6 @@
 """Logging a verdict, with the prompt that the model saw kept beside the history."""
 
 import os
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -25,17 +24,18 @@ def log(
     settings: Settings,
     verdict: Verdict,
     *,
+    ref: str,
     seconds: float,
     stops: Sequence[Finding] = (),
     for_model: str = "",
     prompt: str | None = None,
     file_tool: bool = False,
+    saved: bool = False,
 ) -> str | None:
     """Returns the new record's ID."""
     history = history_of(settings)
     if history is None:
         return None
-    ref = secrets.token_hex(4)
     command = _kept(call.command, MAX_COMMAND)
     optional: dict[str, object] = {
         "project": settings.project and str(settings.project),
@@ -43,6 +43,7 @@ def log(
         "session": call.session,
         "sandboxed": call.sandboxed,
         "file_tool": file_tool,
+        "saved": saved,
         "omitted": max(0, len(call.command) - MAX_COMMAND),
         "stops": [_stop(finding) for finding in stops[:MAX_STOPS]],
         "prompt": prompt and fingerprint(prompt),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -59,6 +60,8 @@ class Record:
     sandboxed: bool = False
     # A call of a file tool, which `command` describes.
     file_tool: bool = False
+    # What it put at stake was saved, so `shall undo` takes its `ref`.
+    saved: bool = False
     digest: str | None = None
     # How many characters of a very long command were not kept.
     omitted: int = 0
@@ -137,6 +140,15 @@ def fingerprint(*parts: object) -> str:
 def digest_of(call: Call, project: object) -> str:
     """Stands for one exact command in one place, secrets included."""
     return fingerprint(call.command, call.cwd, project, call.sandboxed)
+
+
+def call_key(call: Call) -> str:
+    """The same for the events before and after one call."""
+    return fingerprint(call.session, call.sandboxed, call.id or (call.command, call.cwd))
+
+
+def new_ref() -> str:
+    return secrets.token_hex(4)
 
 
 def scope_of(cwd: str, settings: Settings) -> str:

@@ -23,10 +23,13 @@ from shall.text import excerpt
 
 # In a stored script these mean only that we cannot tell, and ordinary build scripts are full of them.
 _INDEFINITE = frozenset("file.delete-unknown shell.unresolved shell.unparsed shell.interactive".split())
-_SAVE_FIRST = frozenset(
-    "git.push git.push-protected git.push-lease git.force-push git.force-push-protected git.internals "
-    "release.deploy release.publish project.wider program.unknown-use data.destroy data.change data.migrate "
-    "shell.unresolved shell.unparsed code.fetched container.change".split()
+_UNSEEN_CHANGES = frozenset(
+    "git.internals project.wider program.unknown-use data.destroy data.change data.migrate shell.unresolved "
+    "shell.unparsed code.fetched container.change".split()
+)
+_SAVE_FIRST = _UNSEEN_CHANGES | frozenset(
+    "git.push git.push-protected git.push-lease git.force-push git.force-push-protected release.deploy "
+    "release.publish".split()
 )
 _MAX_NESTED_TEXTS = 200
 _ONLY_READS = Ruling("file.read")
@@ -45,7 +48,8 @@ def assess(text: str, cwd: str, variables: Mapping[str, str], policy: Policy) ->
     is_secret = functools.cache(place.is_secret)
     trace = walk(text, Scene(cwd, place.project, {**variables, "HOME": place.home}, place.facts, is_secret))
     findings = findings_of(trace.steps, policy)
-    return Assessment(findings, _for_model(text, trace), _snapshot_trigger(findings))
+    unnamed = any(not f.paths and (f.reach is Reach.MACHINE or f.kind in _UNSEEN_CHANGES) for f in findings)
+    return Assessment(findings, _for_model(text, trace), _snapshot_trigger(findings), unnamed)
 
 
 def findings_of(steps: Iterable[Step], policy: Policy) -> tuple[Finding, ...]:

@@ -24,7 +24,7 @@ def delete(effect: Delete, alias: str, place: Place) -> Ruling | None:
     zone, root = place.locate(path)
     own = any(place.is_own(candidate, whole_tree=True) for candidate in place.candidates(path, alias))
     if zone is Zone.OUTSIDE and not own:
-        return Ruling("file.delete-outside", shown)
+        return Ruling("file.delete-outside", shown, paths=(certain_part(path),))
     below = path[len(root) + 1 :]
     wipes = _EVERYTHING.fullmatch(below) and not (zone is Zone.SCRATCH and place.in_home(path))
     if zone is Zone.PROJECT and wipes:
@@ -39,8 +39,8 @@ def delete(effect: Delete, alias: str, place: Place) -> Ruling | None:
     if wipes or (root.endswith("/folders") and below.count("/") < 3):
         return Ruling("file.wipe-temp", shown)
     if place.holds_home(path) or (place.project and may_contain(path, place.project)):
-        return Ruling("file.delete-outside", shown)
-    return Ruling("file.delete-temp", shown)
+        return Ruling("file.delete-outside", shown, paths=(certain_part(path),))
+    return Ruling("file.delete-temp", shown, paths=(certain_part(path),))
 
 
 def mirror(path: str, alias: str, place: Place) -> Ruling | None:

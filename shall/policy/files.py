@@ -74,7 +74,7 @@ def outside(path: str, place: Place) -> Ruling:
     folder = place.facts.repository_of(certain) or (certain if is_folder else posixpath.dirname(certain))
     too_wide = is_within(place.home, folder) or folder.count("/") < 2 or names.IN_GIT.search(path)
     signature = f"writes {place.show(path)}" if too_wide else f"writes under {place.show(folder)}"
-    return Ruling("file.write-outside", place.show(path), signature)
+    return Ruling("file.write-outside", place.show(path), signature, (certain,))
 
 
 def outside_folder(folder: str, place: Place) -> Ruling:

@@ -42,7 +42,7 @@ class Finding:
     words: tuple[str, ...] = ()
     # What a precedent would cover. None if it cannot be learned.
     signature: str | None = None
-    # With `Reach.PROJECT`: the absolute files or folders whose content is at stake.
+    # The absolute files or folders whose content is at stake.
     paths: tuple[str, ...] = ()
     # The message of the user's rule, for the agent.
     message: str = ""
@@ -60,6 +60,8 @@ class Assessment:
     for_model: str = ""
     # Why a snapshot should come first, as a short label (`rm`, `git`). None if none is needed.
     snapshot_trigger: str | None = None
+    # Whether it may change files that no finding names.
+    touches_unnamed: bool = False
 
     @property
     def level(self) -> Level:

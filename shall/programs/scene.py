@@ -25,6 +25,13 @@ class Facts(Protocol):
     def matches(self, pattern: str) -> Iterable[str]:
         """The real paths of what a glob matches, up to a limit."""
 
+    def links_on(self, pattern: str, *, last: bool) -> list[tuple[str, str]] | None:
+        """Where each symlink that a glob goes through leads, with the rest of the glob from there.
+
+        `**` is any number of folders, links among them. A link that the last part matches counts only
+        with `last`. None if there is too much to look through.
+        """
+
     def repository_of(self, folder: str) -> str | None: ...
 
     def branch(self, folder: str) -> str | None: ...

@@ -91,6 +91,11 @@ class Trace:
                     step.alias = absolute(path, folder)
                     paths.append(self.resolve(path, folder, context, follow=follow))
                     step.effect = replace(effect, path=paths[-1])
+                    if isinstance(effect, Write | Delete | ChangeMode) and not context.remote:
+                        beyond = self._beyond_links(paths[-1], follow, marks.BELOW + "/." in path)
+                        self.steps += [
+                            Step(replace(effect, path=p), command, context, folder) for p in beyond
+                        ]
                     if isinstance(step.effect, Delete):
                         self._changed_folders |= step.effect.recursive
                         if step.effect.moved_to:
@@ -109,6 +114,19 @@ class Trace:
                     continue
             self.steps.append(step)
         return paths
+
+    def _beyond_links(self, path: str, follow: bool, searches_links: bool) -> list[str]:
+        """The further paths that a glob or a search reaches through the symlinks that it matches."""
+        known = path.replace(marks.BELOW, "**") if searches_links else path.replace("**", "*")
+        if not (path.startswith("/") and marks.is_known(known) and UNCERTAIN.search(path)):
+            return []
+        found = self.scene.facts.links_on(known, last=follow)
+        if found is None:
+            return [marks.UNKNOWN]
+        return [
+            posixpath.join(target, rest.replace("**", marks.BELOW)).rstrip("/") or "/"
+            for target, rest in found
+        ]
 
     def _branch_of(self, folder: str, context: Context) -> str:
         known = marks.is_known(folder) and not context.remote

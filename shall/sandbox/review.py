@@ -31,7 +31,7 @@ def take_baseline(settings: Settings) -> None:
             patience.clear()
             say("saving the project before the command starts. The first time takes longest.")
 
-    if not snapshots.take_baseline(settings, progress).whole and settings.options.snapshot.enabled:
+    if not snapshots.take_baseline(settings, progress) and settings.options.snapshot.enabled:
         say("some files could not be saved (see `shall snapshots`), so risky commands will still ask.")
     snapshots.keep_watch(settings)
 

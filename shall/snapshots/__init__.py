@@ -3,8 +3,8 @@
 For the gate:
 
 - `keep_watch(settings)`, on every event, keeps the background watcher running.
-- `protect(settings, command=..., trigger=..., paths=..., destructive=...)` saves the project before a
-  command, and `would_cover(settings, paths)` foretells its answer without writing. Both give a `Cover`.
+- `protect(settings, risk)` saves the project before a call, and `would_cover(settings, paths)` foretells its
+  answer without writing. Both give a `Cover`. `note_end(state, key)` saves what the call has left.
 
 For the sandbox:
 
@@ -15,10 +15,19 @@ For the sandbox:
 
 All of them do nothing when snapshots are off or there is no project.
 
-The watcher imports this package with the standard library alone, so `shall.config` is imported on use.
+The watcher should start quickly, so `shall.config` and the libraries are imported on use.
 """
 
-from shall.snapshots.cover import Cover, protect, would_cover
-from shall.snapshots.watch import keep_watch, pausing_on_rollback, take_baseline
+from shall.snapshots.saving.cover import Cover, Risk, note_end, protect, would_cover
+from shall.snapshots.upkeep.watch import keep_watch, pausing_on_rollback, take_baseline
 
-__all__ = ["Cover", "keep_watch", "pausing_on_rollback", "protect", "take_baseline", "would_cover"]
+__all__ = [
+    "Cover",
+    "Risk",
+    "keep_watch",
+    "note_end",
+    "pausing_on_rollback",
+    "protect",
+    "take_baseline",
+    "would_cover",
+]

@@ -6,10 +6,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from shall.errors import ShallError
 from shall.snapshots.locks import Lock
-from shall.snapshots.scope import Scope
+from shall.snapshots.scope import DATABASE, Scope
 
 FORMAT = 1
 _BUSY_SECONDS = 30
@@ -34,6 +35,15 @@ CREATE TABLE steps (
     undone INTEGER NOT NULL DEFAULT 0, unfinished INTEGER NOT NULL DEFAULT 0
 );
 """
+# Not in every store of format 1, and no reader of that format needs them.
+_ADDITIONS = """
+CREATE TABLE IF NOT EXISTS calls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, ref TEXT NOT NULL UNIQUE, step INTEGER, time REAL NOT NULL,
+    command TEXT NOT NULL, paths TEXT NOT NULL, before BLOB NOT NULL, after BLOB,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS pins (snapshot INTEGER PRIMARY KEY, time REAL NOT NULL, day INTEGER NOT NULL);
+"""
 
 
 @contextmanager
@@ -50,6 +60,7 @@ def connected(scope: Scope, *, create: bool = False) -> Iterator[sqlite3.Connect
             # With a write-ahead log, this can lose the last commits to a power cut but never the store.
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA journal_size_limit = 1000000")
+            connection.executescript(_ADDITIONS)
             yield connection
 
 
@@ -73,13 +84,18 @@ def reading(connection: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
-def project_in(database: Path) -> Path | None:
-    """The project that a store belongs to, if the store can be read."""
+def peek(folder: Path, query: str, *values: object) -> list[tuple[Any, ...]]:
+    """Asks the store in `folder`, whoever's it is. One that cannot be read has no rows."""
     try:
-        with closing(_connect(database, "rw")) as connection:
-            return Path(os.fsdecode(connection.execute("SELECT path FROM project").fetchone()[0]))
+        with closing(_connect(folder / DATABASE, "rw")) as connection:
+            return connection.execute(query, values).fetchall()
     except sqlite3.Error:
-        return None
+        return []
+
+
+def project_in(folder: Path) -> Path | None:
+    """The project that a store belongs to, if the store can be read."""
+    return next((Path(os.fsdecode(path)) for (path,) in peek(folder, "SELECT path FROM project")), None)
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
@@ -90,7 +106,7 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 def _create(scope: Scope) -> None:
     """The store appears complete or not at all."""
     draft = scope.folder / "draft.sqlite"
-    with Lock(scope, "create") as lock:
+    with Lock(scope.folder, "create") as lock:
         lock.take()
         if scope.database.exists():
             return
@@ -98,7 +114,9 @@ def _create(scope: Scope) -> None:
         # SQLite gives its log files the mode of the database.
         draft.touch(0o600)
         with closing(_connect(draft, "rw")) as connection:
-            connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + _SCHEMA)
+            connection.executescript(
+                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + _SCHEMA + _ADDITIONS
+            )
             connection.execute("INSERT INTO project (path) VALUES (?)", (os.fsencode(scope.project),))
             connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL;")
         draft.replace(scope.database)

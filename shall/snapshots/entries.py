@@ -42,7 +42,7 @@ _REASONS = {
     Gap.TOO_LARGE: "larger than snapshot.max_file_mb",
     Gap.UNREADABLE: "unreadable",
     Gap.CHANGING: "changing while it was read",
-    Gap.NO_ROOM: "no room within snapshot.budget_mb or on the disk",
+    Gap.NO_ROOM: "no room within snapshot.budget_mb, total_mb or the disk",
     Gap.UNSEEN: "not reached in time",
     Gap.TOO_MANY: "too many names in one folder, or nested too deeply",
 }
@@ -69,6 +69,10 @@ class Entry(NamedTuple):
     @property
     def has_listing(self) -> bool:
         return self.kind == Kind.FOLDER and self.saved
+
+
+# Stands for a path at which there was nothing, where a listing must have an entry for it.
+ABSENT = Entry(0, 0, 0, _NO_DIGEST)
 
 
 def unsaved(kind: Kind, gap: Gap) -> Entry:

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from shall.errors import ShallError
 from shall.snapshots.scope import Scope
@@ -16,8 +17,8 @@ _PAUSE_SECONDS = 10
 class Lock:
     """An open lock file, which holds nothing until `take` succeeds."""
 
-    def __init__(self, scope: Scope, name: str) -> None:
-        self.descriptor = os.open(scope.folder / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    def __init__(self, store: Path, name: str) -> None:
+        self.descriptor = os.open(store / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
 
     def __enter__(self) -> "Lock":
         return self
@@ -50,7 +51,7 @@ class Lock:
 @contextmanager
 def rolling_back(scope: Scope) -> Iterator[None]:
     """Shuts out other rollbacks, and waits until every sandbox in the project has paused."""
-    with Lock(scope, "rollback") as rollback, Lock(scope, "jail") as jails:
+    with Lock(scope.folder, "rollback") as rollback, Lock(scope.folder, "jail") as jails:
         if not rollback.take(wait=1):
             raise ShallError("another rollback of this project is under way: wait for it to end")
         if not jails.take(wait=_PAUSE_SECONDS):
@@ -73,7 +74,7 @@ def jail_running(scope: Scope, pause: Callable[[], None], resume: Callable[[], N
                 jail.take(shared=True)
                 resume()
 
-    with Lock(scope, "rollback") as rollback, Lock(scope, "jail") as jail:
+    with Lock(scope.folder, "rollback") as rollback, Lock(scope.folder, "jail") as jail:
         jail.take(shared=True)
         thread = threading.Thread(target=make_way, daemon=True)
         thread.start()

@@ -1,18 +1,19 @@
 """Content by its SHA-256, and the memory of what each folder held when it was last read."""
 
+import functools
 import hashlib
 import os
 import shutil
 import sqlite3
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from shall.errors import ShallError
 from shall.snapshots.database import connected, transaction
-from shall.snapshots.entries import CHUNK, DIGEST_SIZE, Entry, decode
+from shall.snapshots.entries import CHUNK, DIGEST_SIZE, Entry, Kind, decode, encode, gaps_in
 from shall.snapshots.locks import Lock
 from shall.snapshots.scope import MEGABYTE, Scope
 
@@ -52,6 +53,7 @@ class Store:
         self._objects: dict[bytes, bytes] = {}
         self._seen: list[tuple[object, ...]] = []
         self._pending = 0
+        self._listing = functools.lru_cache(maxsize=512)(lambda digest: decode(self.get(digest)))
         self.measure()
 
     def measure(self) -> None:
@@ -99,9 +101,19 @@ class Store:
             raise Damaged
         return content
 
-    def listing(self, entry: Entry | None) -> dict[str, Entry]:
+    def listing(self, entry: Entry | None) -> Mapping[str, Entry]:
         """Empty for anything but a saved folder."""
-        return decode(self.get(entry.digest)) if entry and entry.has_listing else {}
+        return self._listing(entry.digest) if entry and entry.has_listing else {}
+
+    def put_listing(self, mode: int, listing: Mapping[str, Entry]) -> Entry:
+        return Entry(Kind.FOLDER, mode, 0, self.put(encode(listing)), gaps_in(listing))
+
+    def put_file(self, mode: int, content: bytes) -> Entry:
+        digests = [self.put(content[start : start + CHUNK]) for start in range(0, len(content) or 1, CHUNK)]
+        return self.file_of(mode, len(content), digests)
+
+    def file_of(self, mode: int, size: int, digests: list[bytes]) -> Entry:
+        return Entry(Kind.FILE, mode, size, digests[0] if size <= CHUNK else self.put(b"".join(digests)))
 
     def chunk_digests(self, entry: Entry) -> list[bytes]:
         if entry.size <= CHUNK:
@@ -170,7 +182,7 @@ class Rehearsal(Store):
 @contextmanager
 def opened(scope: Scope, *, create: bool = False) -> Iterator[Store]:
     """Any number of processes may use a store at once. Nothing is swept out of it while one does."""
-    with connected(scope, create=create) as connection, Lock(scope, "use") as lock:
+    with connected(scope, create=create) as connection, Lock(scope.folder, "use") as lock:
         lock.take(shared=True)
         yield Store(scope, connection)
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shall.errors import ShallError
-from shall.snapshots.database import transaction
-from shall.snapshots.entries import PARTIAL, Entry, Gap, decode, encode
-from shall.snapshots.paths import EVERYTHING
+from shall.snapshots import quota
+from shall.snapshots.database import peek, transaction
+from shall.snapshots.entries import Gap
 from shall.snapshots.store import Store
+from shall.snapshots.trees import Trees
 from shall.text import excerpt
 
 BASELINE = "baseline"
 # Enough to recognise a command by. The history has all of it.
 _COMMAND_LIMIT = 2000
-_PATHS_LIMIT = 100
 
 StepKind = Literal["command", "destructive", "rollback", "undo"]
 
@@ -25,13 +25,13 @@ class Snapshot:
     number: int
     time: float
     trigger: str
-    root: Entry
+    trees: Trees
     # An agent started work in this state. It may have been stored earlier, for another reason.
     baseline: bool = False
 
     @property
     def whole(self) -> bool:
-        return not self.root.gaps & PARTIAL
+        return self.trees.whole
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Step:
 
     kind: StepKind
     command: str
-    # What was at stake, relative to the project.
-    paths: tuple[str, ...] = EVERYTHING
+    # What was at stake.
+    paths: tuple[str, ...]
     # The rest is known once it is recorded.
     id: int = 0
     snapshot: int = 0
@@ -55,55 +55,91 @@ class Step:
         return self.kind in ("rollback", "undo")
 
 
-def record(store: Store, root: Entry, trigger: str, step: Step | None = None) -> tuple[Snapshot, bool]:
-    """The snapshot that holds `root`, and whether it is new: an unchanged project adds none."""
-    if not root.saved:
-        raise ShallError(f"cannot save {store.scope.project}: {Gap(root.gaps).reason}")
+def record(store: Store, trees: Trees, trigger: str) -> tuple[Snapshot, bool]:
+    """The snapshot that holds `trees`, and whether it is new: an unchanged project adds none."""
     store.flush()
-    execute = store.connection.execute
     with transaction(store.connection):
-        last = newest(store)
-        if last and last.root == root:
-            snapshot = last
-        else:
-            snapshot = Snapshot(last.number + 1 if last else 0, time.time(), excerpt(trigger), root)
-            values = snapshot.number, snapshot.time, snapshot.trigger, encode({"": root})
-            execute("INSERT INTO snapshots (number, time, trigger, root) VALUES (?, ?, ?, ?)", values)
-        if trigger == BASELINE:
-            mark_baseline(store, snapshot)
-        if step:
-            paths = step.paths if len(step.paths) <= _PATHS_LIMIT else EVERYTHING
-            # As JSON, because SQLite's text cannot hold the bytes that a command or a path can.
-            command = json.dumps(step.command[:_COMMAND_LIMIT])
-            execute(
-                "INSERT INTO steps (snapshot, time, kind, command, paths, unfinished)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
-                (snapshot.number, time.time(), step.kind, command, json.dumps(paths), step.restores),
-            )
+        return add(store, trees, trigger)
+
+
+def add(store: Store, trees: Trees, trigger: str) -> tuple[Snapshot, bool]:
+    """As `record`, for a caller who has flushed the store and begun a transaction."""
+    if (root := trees.tops.get(trees.checkout)) and not root.saved:
+        raise ShallError(f"cannot save {store.scope.root}: {Gap(root.gaps).reason}")
+    snapshot = last = newest(store)
+    if snapshot is None or snapshot.trees != trees:
+        snapshot = Snapshot(_next_number(store), time.time(), excerpt(trigger), trees)
+        values = snapshot.number, snapshot.time, snapshot.trigger, trees.encode()
+        store.connection.execute("INSERT INTO snapshots VALUES (?, ?, ?, ?, 0)", values)
+    if trigger == BASELINE:
+        mark_baseline(store, snapshot)
     return snapshot, snapshot is not last
 
 
+def add_step(store: Store, snapshot: Snapshot, step: Step) -> int:
+    """Returns its id. The way back from a restore is pinned."""
+    if step.restores:
+        pin = snapshot.number, time.time(), quota.note_use(store.scope)
+        store.connection.execute("REPLACE INTO pins VALUES (?, ?, ?)", pin)
+    cursor = store.connection.execute(
+        "INSERT INTO steps (snapshot, time, kind, command, paths, unfinished) VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            snapshot.number,
+            time.time(),
+            step.kind,
+            as_text(step.command),
+            json.dumps(step.paths),
+            step.restores,
+        ),
+    )
+    return cursor.lastrowid or 0
+
+
+def as_text(command: str) -> str:
+    """As JSON, because SQLite's text cannot hold the bytes that a command can."""
+    return json.dumps(command[:_COMMAND_LIMIT])
+
+
 def snapshots(store: Store) -> list[Snapshot]:
-    """Oldest first."""
-    return _select(store, "ORDER BY number")
+    """Those of the worktree in use, oldest first."""
+    return [each for each in all_snapshots(store) if each.trees.checkout == store.scope.checkout]
+
+
+def all_snapshots(store: Store) -> list[Snapshot]:
+    rows = store.connection.execute("SELECT * FROM snapshots ORDER BY number")
+    return [_snapshot(*row) for row in rows]
 
 
 def newest(store: Store) -> Snapshot | None:
-    return next(iter(_select(store, "ORDER BY number DESC LIMIT 1")), None)
+    """Of the worktree in use."""
+    cursor = store.connection.execute("SELECT * FROM snapshots ORDER BY number DESC")
+    try:
+        found = (_snapshot(*row) for row in cursor)
+        return next((each for each in found if each.trees.checkout == store.scope.checkout), None)
+    finally:
+        cursor.close()
 
 
 def numbered(store: Store, number: int) -> Snapshot:
-    kept = snapshots(store)
+    kept = all_snapshots(store)
     for snapshot in kept:
-        if snapshot.number == number:
+        if snapshot.number == number and snapshot.trees.checkout == store.scope.checkout:
             return snapshot
+        if snapshot.number == number:
+            folder = store.scope.project / snapshot.trees.checkout
+            raise ShallError(f"snapshot {number} is of another worktree: pass --project-root {folder}")
     pruned = kept and 0 <= number < kept[-1].number
     problem = f"snapshot {number} is no longer kept" if pruned else f"there is no snapshot {number}"
-    raise ShallError(f"{problem}: `shall snapshots` lists those of {store.scope.project}")
+    raise ShallError(f"{problem}: `shall snapshots` lists those of {store.scope.root}")
 
 
 def steps(store: Store) -> list[Step]:
-    """Oldest first."""
+    """Those of the worktree in use, oldest first."""
+    own = {snapshot.number for snapshot in snapshots(store)}
+    return [step for step in all_steps(store) if step.snapshot in own]
+
+
+def all_steps(store: Store) -> list[Step]:
     query = "SELECT kind, command, paths, id, snapshot, time, undone, unfinished FROM steps ORDER BY id"
     return [
         Step(kind, json.loads(command), tuple(json.loads(paths)), step, snapshot, at, *map(bool, flags))
@@ -115,16 +151,30 @@ def mark_baseline(store: Store, snapshot: Snapshot) -> None:
     store.connection.execute("UPDATE snapshots SET baseline = 1 WHERE number = ?", (snapshot.number,))
 
 
-def finish_restore(store: Store, target: Snapshot, step: Step) -> None:
+def finish_restore(store: Store, undone_since: Snapshot | None = None) -> None:
     with transaction(store.connection):
-        store.connection.execute("UPDATE steps SET unfinished = 0 WHERE unfinished")
-        if step.kind == "undo":
-            store.connection.execute("UPDATE steps SET undone = 1 WHERE snapshot >= ?", (target.number,))
+        for step in steps(store):
+            undone = step.undone or (undone_since is not None and step.snapshot >= undone_since.number)
+            if step.unfinished or undone != step.undone:
+                update = "UPDATE steps SET unfinished = 0, undone = ? WHERE id = ?"
+                store.connection.execute(update, (undone, step.id))
 
 
-def _select(store: Store, order: str) -> list[Snapshot]:
-    rows = store.connection.execute(f"SELECT number, time, trigger, root, baseline FROM snapshots {order}")
-    return [
-        Snapshot(number, at, trigger, decode(root)[""], bool(baseline))
-        for number, at, trigger, root, baseline in rows
-    ]
+def pinned(store: Store) -> set[int]:
+    return {number for (number,) in store.connection.execute(quota.PINNED, quota.pin_limits(store.scope))}
+
+
+def unpin(store: Store, number: int) -> None:
+    store.connection.execute("DELETE FROM pins WHERE snapshot = ?", (number,))
+
+
+def _next_number(store: Store) -> int:
+    """A number means one snapshot, even where an earlier release left a second store for the folder."""
+    query = "SELECT max(number) FROM snapshots"
+    rows = [store.connection.execute(query).fetchone()]
+    rows += [row for sibling in store.scope.siblings for row in peek(sibling, query)]
+    return max((last + 1 for (last,) in rows if last is not None), default=0)
+
+
+def _snapshot(number: int, at: float, trigger: str, root: bytes, baseline: int) -> Snapshot:
+    return Snapshot(number, at, trigger, Trees.decode(root), bool(baseline))

@@ -16,7 +16,7 @@ def paths(agent, tool, **tool_input):
 def test_paths_are_made_absolute():
     assert paths("claude", "Read", file_path="a/../b") == {"read /p/b"}
     assert paths("claude", "Write", file_path=" ~/.bashrc") == {"write /h/.bashrc"}
-    assert paths("claude", "NotebookEdit", notebook_path="/n.ipynb") == {"write /n.ipynb"}
+    assert paths("claude", "NotebookEdit", notebook_path="/n.ipynb") == {"edit /n.ipynb"}
 
 
 def test_dots_after_a_symlink_are_read_both_ways(project):

@@ -6,9 +6,10 @@ from shall import rules, snapshots
 from shall.policy import Assessment, Finding, Level, Reach
 from shall.snapshots import Cover
 
-FULL = Cover(True, True, "It can come back.")
-UNSAVED = Cover(True, False, "Some of it cannot come back.")
-PARTIAL = Cover(False, True, "The snapshot is partial.")
+FULL = Cover(whole=True)
+UNSAVED = Cover(whole=True, lost=("video",))
+PARTIAL = Cover(whole=False)
+NOT_ALL = "cannot bring all of it back: no snapshot holds video."
 
 
 def finding(reach, level=Level.ASK, **more):
@@ -22,8 +23,8 @@ def stage(session, monkeypatch):
     def set_up(findings, *covers, trigger="rm", trust=False, sandboxed=False):
         taken = []
 
-        def protect(_, **details):
-            taken.append(details)
+        def protect(_, risk):
+            taken.append(risk)
             return covers[min(len(taken), len(covers)) - 1]
 
         monkeypatch.setattr(rules, "assess", lambda *_: Assessment(tuple(findings), "x", trigger))
@@ -41,7 +42,7 @@ def stage(session, monkeypatch):
     [
         (None, Reach.PROJECT, FULL, "ask"),
         ("trust", Reach.PROJECT, FULL, "allow"),
-        ("trust", Reach.PROJECT, Cover(True, False, "", keeps_work=True), "allow"),
+        ("trust", Reach.PROJECT, Cover(whole=True, rebuildable=("node_modules",)), "allow"),
         ("trust", Reach.PROJECT, UNSAVED, "ask"),
         ("trust", Reach.PROJECT, PARTIAL, "ask"),
         ("trust", Reach.MACHINE, FULL, "ask"),
@@ -79,19 +80,19 @@ def test_the_reason_names_what_is_left(session, stage):
 @pytest.mark.parametrize(("reach", "noted"), [(Reach.PROJECT, True), (Reach.WORLD, False)])
 def test_an_ask_about_work_says_whether_it_can_come_back(session, stage, reach, noted):
     stage([finding(reach)], UNSAVED)
-    assert session.decide("x").reason.endswith(UNSAVED.note) == noted
+    assert session.decide("x").reason.endswith(NOT_ALL) == noted
 
 
 def test_what_the_snapshot_is_told(session, stage):
     taken = stage([finding(Reach.PROJECT, Level.ALLOW, paths=("/p/a",)), finding(Reach.PROJECT)], FULL)
     session.decide("x --token hunter2222")
     paths = ["/p/a", str(session.cwd)]
-    assert taken == [
-        {"command": "x --token [REDACTED]", "trigger": "rm", "paths": paths, "destructive": True}
+    assert [(each.command, each.trigger, each.paths, each.destructive) for each in taken] == [
+        ("x --token [REDACTED]", "rm", paths, True)
     ]
     taken = stage([finding(Reach.WORK, Level.ALLOW)], FULL, trigger="push")
     session.decide("x")
-    assert [(each["paths"], each["destructive"]) for each in taken] == [([], False)]
+    assert [(each.paths, each.destructive) for each in taken] == [([], False)]
 
 
 def test_without_a_trigger_only_the_sandbox_needs_a_snapshot(session, stage):
@@ -114,4 +115,4 @@ def test_a_cover_that_is_lost_while_the_model_thinks(session, stage, model):
     assert session.decide("x").decision == "allow"
     stage(findings, FULL, UNSAVED, trust=True)
     verdict = session.decide("x")
-    assert verdict.decision == "ask" and verdict.reason.endswith(UNSAVED.note)
+    assert verdict.decision == "ask" and verdict.reason.endswith(NOT_ALL)

@@ -4,7 +4,9 @@ import shutil
 import pytest
 
 from shall.config import Folders
-from shall.snapshots import cover
+from shall.snapshots.saving import cover
+from tests import hooks
+from tests.snapshots.agent import REPOSITORY, Agent
 from tests.snapshots.trees import run_cli
 
 
@@ -25,3 +27,12 @@ def _end_watchers(env):
     """A watcher ends when its store is gone."""
     yield
     shutil.rmtree(Folders.of(env).state, ignore_errors=True)
+
+
+@pytest.fixture
+def agent(project, env):
+    """In a repository with two commits, served by a resident process."""
+    with hooks.resident(env) as variables:
+        agent = Agent(variables, project)
+        agent.sh(REPOSITORY)
+        yield agent

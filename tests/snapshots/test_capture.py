@@ -10,12 +10,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from shall.snapshots import capture, scan
 from shall.snapshots.entries import CHUNK, Gap
-from shall.snapshots.paths import EVERYTHING
-from shall.snapshots.rollback import roll_back
+from shall.snapshots.restore.run import carry_out, rollback_job
+from shall.snapshots.saving import reader, scan
 from shall.snapshots.store import opened
-from shall.snapshots.timeline import Step
 from tests.snapshots.trees import configure, listed, read, save, scope_of, settle, unsaved_in, write
 
 AWKWARD = [
@@ -68,7 +66,7 @@ def uproot(path):
 
 def restore(project, snapshot):
     with opened(scope_of(project)) as store:
-        outcome = roll_back(store, snapshot, Step("rollback", "test", EVERYTHING))
+        outcome = carry_out(store, rollback_job(store, snapshot, (), "test"))
     assert not outcome.failures
     return outcome.before
 
@@ -131,7 +129,7 @@ def test_unchanged_files_are_not_read_again(project, monkeypatch):
     save(project)
     write(project, {"b": "new"})
     opened_files = []
-    monkeypatch.setattr(capture, "open_file", lambda *at: opened_files.append(at[0]) or scan.open_file(*at))
+    monkeypatch.setattr(reader, "open_file", lambda *at: opened_files.append(at[0]) or scan.open_file(*at))
     save(project)
     assert opened_files == ["b"]
 
@@ -143,17 +141,17 @@ def test_an_edit_that_keeps_size_and_mtime_is_seen(project):
     first = save(project)
     write(project, {"a": "two"})
     os.utime(project / "a", (5, 5))
-    assert save(project).root != first.root
+    assert save(project).trees != first.trees
 
 
 def test_a_second_write_in_the_same_clock_tick_is_seen(project, monkeypatch):
     # A file system whose clock has not moved between the two writes.
     monkeypatch.setattr(scan, "_facts", lambda status: (status.st_mode, status.st_size))
     write(project, {"a": "one"})
-    monkeypatch.setattr(capture.time, "time_ns", lambda: (project / "a").stat().st_ctime_ns)
+    monkeypatch.setattr(reader.time, "time_ns", lambda: (project / "a").stat().st_ctime_ns)
     first = save(project)
     write(project, {"a": "two"})
-    assert save(project).root != first.root
+    assert save(project).trees != first.trees
 
 
 def test_what_is_left_out_is_recorded(project):

@@ -5,8 +5,9 @@ import threading
 import pytest
 
 from shall.config import load_settings
-from shall.snapshots import capture, cover, protect, would_cover
+from shall.snapshots import Risk, protect, would_cover
 from shall.snapshots.entries import CHUNK, Gap
+from shall.snapshots.saving import capture, cover, reader
 from shall.snapshots.scope import MEGABYTE
 from shall.snapshots.store import opened
 from tests.snapshots.trees import (
@@ -34,57 +35,51 @@ def mixed(project):
 
 
 @pytest.mark.parametrize(
-    ("path", "restorable", "keeps_work", "words"),
+    ("path", "lost", "rebuildable"),
     [
-        ("src", True, True, "can bring all of it back"),
-        ("src/a", True, True, "can bring all of it back"),
-        ("src/absent", True, True, "can bring all of it back"),
-        ("module", True, True, "can bring all of it back"),
-        ("web", False, True, "but not web/node_modules (rebuildable)"),
-        ("web/node_modules/x", False, True, "but not web/node_modules"),
-        (".", False, False, "no snapshot holds data/big (larger than snapshot.max_file_mb) and 1 more"),
-        ("data/*", False, False, "data/big"),
-        ("to-data/big", False, False, "data/big"),
-        ("src/../data", False, False, "data/big"),
-        ("../elsewhere", False, False, "outside the project"),
-        ("..", False, False, "outside the project"),
-        ("out", False, False, "outside the project"),
-        ("out/file", False, False, "outside the project"),
-        ("linked", False, False, "outside the project"),
-        ("linked/.git", False, False, "outside the project"),
-        ("linked/.git/refs", False, False, "outside the project"),
+        ("src", "", ""),
+        ("src/a", "", ""),
+        ("src/absent", "", ""),
+        ("module", "", ""),
+        ("web", "", "web/node_modules (rebuildable)"),
+        ("web/node_modules/x", "", "web/node_modules (rebuildable)"),
+        (".", "data/big (larger than snapshot.max_file_mb)", "web/node_modules (rebuildable)"),
+        ("data/*", "data/big", ""),
+        ("to-data/big", "data/big", ""),
+        ("src/../data", "data/big", ""),
+        ("../elsewhere", "outside the project", ""),
+        ("..", "outside the project", "web/node_modules (rebuildable)"),
+        ("out", "outside the project", ""),
+        ("out/file", "outside the project", ""),
+        ("linked", "outside the project", ""),
+        ("linked/.git", "outside the project", ""),
+        ("linked/.git/refs", "outside the project", ""),
     ],
 )
-def test_the_promise_is_true_and_a_dry_run_foretells_it(mixed, path, restorable, keeps_work, words):
+def test_the_cover_is_true_and_a_dry_run_foretells_it(mixed, path, lost, rebuildable):
     foretold = would_cover(settings_of(mixed), [str(mixed / path)])
     assert not scope_of(mixed).folder.exists()
     given = before(mixed, "rm", path)
-    assert (given.restorable, given.keeps_work) == (restorable, keeps_work)
-    assert words in given.note
+    assert (given.keeps_work, "".join(given.rebuildable)) == (not lost, rebuildable)
+    assert lost in "".join(given.lost)
     assert foretold == given
-
-
-def test_a_project_that_is_part_of_a_larger_repository(project):
-    write(project, {".git/HEAD": "", "part/a": "a"})
-    assert not before(project / "part", "git stash clear", ".git").keeps_work
-    assert before(project / "part", "rm a", "a").restorable
 
 
 def test_nothing_happens_when_snapshots_are_off_or_there_is_no_project(project, env):
     configure(enabled=False)
-    assert "snapshots are off" in before(project, "rm a", "a").note
+    assert "snapshots are off" in before(project, "rm a", "a").failure
     configure(enabled=True)
     for root in None, project / "absent":
         settings = load_settings(env, root)
-        assert not protect(settings, command="rm a", trigger="rm", paths=[], destructive=True).keeps_work
+        assert not protect(settings, Risk("rm a", "rm")).keeps_work
     assert not scope_of(project).folder.parent.exists()
 
 
 def test_a_state_folder_that_cannot_be_made_is_named_in_the_verdict(project):
     write(project.parent, {".local": "a file"})
     given = before(project, "rm a", "a")
-    assert not given.restorable
-    assert ".local" in given.note
+    assert not given.keeps_work
+    assert ".local" in given.failure
 
 
 @pytest.fixture
@@ -92,14 +87,14 @@ def time_runs_out_at(monkeypatch):
     """Moves the deadline into the past as soon as a file of the given name has been opened."""
 
     def arrange(last):
-        original = capture._Walk._read
+        original = reader.Reader._content
 
-        def read_file(walk, parent, name, *rest):
+        def read_file(walk, parent, name, *rest, **more):
             if name == last:
                 walk._deadline = 0
-            return original(walk, parent, name, *rest)
+            return original(walk, parent, name, *rest, **more)
 
-        monkeypatch.setattr(capture._Walk, "_read", read_file)
+        monkeypatch.setattr(reader.Reader, "_content", read_file)
 
     return arrange
 
@@ -108,14 +103,14 @@ def test_named_paths_are_saved_first_and_the_rest_is_partial(project, shall, tim
     write(project, {"a": "a", "b": "b", "m/kept": "old", "z/doomed/x": "x", "z/other": "other"})
     time_runs_out_at("a")
     given = before(project, "rm -r z/doomed", "z/doomed")
-    assert (given.whole, given.restorable) == (False, True)
+    assert (given.whole, given.keeps_work) == (False, True)
     assert unsaved_in(project, listed(project)[0]) == dict.fromkeys(["b", "m", "z/other"], Gap.UNSEEN)
     assert "(partial)" in shall("snapshots").out
 
     time_runs_out_at(None)
     (project / "z/doomed/x").unlink()
     write(project, {"b": "edited", "m/kept": "edited", "m/new": "new"})
-    monkeypatch.setattr(capture._Walk, "_check_time", lambda walk: None)
+    monkeypatch.setattr(reader.Reader, "check_time", lambda walk: None)
     expected = read(project)
     result = shall("undo", "--yes")
     assert "m (not reached in time)" in result.out
@@ -127,7 +122,7 @@ def test_named_paths_that_were_not_reached_are_not_promised(project, time_runs_o
     time_runs_out_at("a")
     given = before(project, "rm -r src", "src")
     assert not given.keeps_work
-    assert "src/b (not reached in time)" in given.note
+    assert "src/b (not reached in time)" in given.lost
 
 
 def test_a_locked_store_does_not_hold_the_command_up(project, monkeypatch):
@@ -138,7 +133,7 @@ def test_a_locked_store_does_not_hold_the_command_up(project, monkeypatch):
         store.connection.execute("BEGIN IMMEDIATE")
         given = before(project, "rm a", "a")
     assert not given.keeps_work
-    assert "within 2 s" in given.note
+    assert "within 2 s" in given.failure
 
 
 def test_a_background_snapshot_does_not_keep_a_command_waiting(project):
@@ -161,7 +156,7 @@ def test_a_background_snapshot_does_not_keep_a_command_waiting(project):
     given = before(project, "rm src/a", "src/a")
     go_on.set()
     thread.join()
-    assert given.restorable
+    assert given.keeps_work
 
 
 def test_a_project_over_its_budget_keeps_its_source_and_stays_within_it(project, shall):
@@ -172,8 +167,8 @@ def test_a_project_over_its_budget_keeps_its_source_and_stays_within_it(project,
     assert "(partial)" in result.out
     assert "no room within snapshot.budget_mb" in result.out
     write(project, {"src/a": "edited"})
-    assert before(project, "rm src/a", "src/a").restorable
-    assert "no room" in before(project, "rm -r assets", "assets").note
-    assert before(project, "rm src/a", "src/a").restorable
+    assert before(project, "rm src/a", "src/a").keeps_work
+    assert "no room" in before(project, "rm -r assets", "assets").lost[0]
+    assert before(project, "rm src/a", "src/a").keeps_work
     with opened(scope_of(project)) as store:
         assert store.used <= 8 * MEGABYTE

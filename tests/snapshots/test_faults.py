@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shall.snapshots import capture, database, scan
+from shall.snapshots import database
 from shall.snapshots.entries import CHUNK, Gap
+from shall.snapshots.saving import reader, scan
 from shall.snapshots.store import opened
 from tests.snapshots.trees import (
     assert_sound,
@@ -112,7 +113,7 @@ def test_a_store_whose_disk_is_full(project, shall, monkeypatch):
         assert "is full" in shall("rollback", 0, "--yes").err
         given = before(project, "rm -r d0", "d0")
     assert not given.keeps_work
-    assert "is full" in given.note
+    assert "is full" in given.failure
     assert (project / "a").read_text() == "new"
     assert save(project).number == 1
     assert_sound(project)
@@ -168,7 +169,7 @@ def test_a_file_that_changes_while_it_is_read(project, monkeypatch, writes, gaps
             write(project, {"log": "y" * size})
         return scan.open_file(name, parent)
 
-    monkeypatch.setattr(capture, "open_file", open_and_write)
+    monkeypatch.setattr(reader, "open_file", open_and_write)
     snapshot = save(project)
     assert unsaved_in(project, snapshot) == gaps
     assert_sound(project)
@@ -198,7 +199,7 @@ def test_eight_threads_at_once_on_a_changing_project(project):
 
     with ThreadPoolExecutor(8) as pool:
         taken = list(pool.map(work, range(8)))
-    assert set(taken) == set(listed(project))
+    assert {each.number for each in taken} == {each.number for each in listed(project)}
     assert_sound(project)
 
 
@@ -232,7 +233,7 @@ def test_a_store_that_is_no_database(project, shall):
     save(project)
     scope_of(project).database.write_bytes(b"rubbish" * 1000)
     assert "is damaged" in shall("snapshots").err
-    assert "is damaged" in before(project, "rm a", "a").note
+    assert "is damaged" in before(project, "rm a", "a").failure
 
 
 def test_a_store_of_a_later_version_is_left_alone(project, shall):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from shall.snapshots.locks import Lock
+from shall.snapshots.upkeep.watch import watch_lock
 from tests import hooks
 from tests.snapshots.trees import configure, listed, read, save, scope_of, wait_for, write
 
@@ -60,7 +60,7 @@ def test_it_is_undone_byte_for_byte(repository, env, sh, shall, command):
     state = read(repository)
     decision, reason = hook(repository, env, command)
     assert decision == "ask"
-    assert "`shall undo` can bring all of it back" in reason
+    assert f"`shall undo {hooks.records(env)[-1]['ref']}` can bring all of it back" in reason
     sh(command)
     assert not repository.exists() or read(repository) != state
     assert shall("undo", "--yes").status == 0
@@ -89,7 +89,7 @@ def test_a_read_only_command_records_nothing_but_starts_the_baseline(repository,
     hook(repository, env, "ls")
     wait_for(lambda: listed(repository))
     assert [snapshot.trigger for snapshot in listed(repository)] == ["baseline"]
-    with Lock(scope_of(repository), "watch") as lock:
+    with watch_lock(scope_of(repository)) as lock:
         assert not lock.take(wait=0), "the hook has answered, and its watcher lives on"
 
 
@@ -101,12 +101,3 @@ def test_trust_allows_only_what_a_snapshot_covers(repository, env):
     decision, reason = hook(repository, env, "git clean -fdx")
     assert decision == "ask"
     assert "cannot bring all of it back: no snapshot holds video" in reason
-
-
-def test_a_linked_worktree_is_promised_nothing_about_its_repository(repository, env, sh):
-    configure(trust=True)
-    sh("git worktree add -q ../linked side")
-    for command in "git stash clear", "git reset --hard HEAD~", "git -C ../project reset --hard":
-        decision, reason = hook(repository.parent / "linked", env, command)
-        assert decision == "ask"
-        assert "outside the project" in reason

@@ -3,7 +3,7 @@ import re
 import shutil
 import sys
 
-from shall.cli import stores
+from shall.cli import restoring
 from tests.snapshots.trees import before, read, save, write
 
 
@@ -27,6 +27,8 @@ def test_the_list(project, shall):
         "changed": ["README.md", "src/main.go", "src/z.go", ".git"],
         "unsaved": [{"path": "node_modules", "reason": "rebuildable"}],
         "command": "rm -r src",
+        "ref": None,
+        "pinned": False,
     }
 
 
@@ -88,7 +90,7 @@ def test_long_work_shows_progress(project, shall, monkeypatch):
     save(project)
     (project / "a").unlink()
     ticks = iter(range(0, sys.maxsize, 10))
-    monkeypatch.setattr(stores, "time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
+    monkeypatch.setattr(restoring, "time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
     assert shall("rollback", 0, "--yes").err.splitlines() == [
         "Comparing: 1 file",
         "Saving: 1 file",

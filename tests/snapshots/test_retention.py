@@ -1,12 +1,12 @@
-import os
 import random
-import time
 
-from shall.snapshots import retention, timeline
+from shall.snapshots import timeline
 from shall.snapshots.entries import CHUNK
-from shall.snapshots.retention import DAY, HOUR, clear_unused_stores, prune
+from shall.snapshots.quota import DAY
 from shall.snapshots.scope import MEGABYTE
 from shall.snapshots.store import digest_of, opened
+from shall.snapshots.upkeep import retention
+from shall.snapshots.upkeep.retention import HOUR, prune
 from tests.snapshots.trees import assert_sound, before, configure, listed, save, scope_of, settle, write
 
 
@@ -106,15 +106,3 @@ def test_nothing_is_swept_from_under_a_reader(project):
     with opened(scope_of(project)):
         prune(scope_of(project))
     assert numbers(project) == [0, 1]
-
-
-def test_stores_long_unused_are_cleared(project):
-    projects = [project / name for name in ("own", "recent", "old")]
-    for each, days in zip(projects, (99, 29, 31), strict=True):
-        each.mkdir()
-        save(each)
-        then = time.time() - days * DAY
-        for path in scope_of(each).folder, *scope_of(each).folder.iterdir():
-            os.utime(path, (then, then))
-    clear_unused_stores(scope_of(projects[0]))
-    assert [scope_of(each).folder.exists() for each in projects] == [True, True, False]

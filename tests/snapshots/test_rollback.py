@@ -7,8 +7,9 @@ import threading
 import pytest
 
 from shall.errors import ShallError
-from shall.snapshots import pausing_on_rollback, restore
+from shall.snapshots import pausing_on_rollback
 from shall.snapshots.locks import rolling_back
+from shall.snapshots.restore import apply
 from tests.snapshots.trees import before, configure, listed, read, save, scope_of, settings_of, write
 
 
@@ -107,8 +108,8 @@ def test_links_out_of_the_project_are_replaced_and_not_followed(edited, shall, p
 
 def meanwhile(monkeypatch, action):
     """Runs `action` after the present has been saved and before anything is restored."""
-    apply = restore.apply
-    monkeypatch.setattr(restore, "apply", lambda *arguments: action() or apply(*arguments))
+    original = apply.apply
+    monkeypatch.setattr(apply, "apply", lambda *arguments: action() or original(*arguments))
 
 
 def test_a_folder_swapped_for_a_link_in_mid_rollback_is_not_followed(edited, shall, monkeypatch):
@@ -117,7 +118,7 @@ def test_a_folder_swapped_for_a_link_in_mid_rollback_is_not_followed(edited, sha
     meanwhile(monkeypatch, lambda: (edited / "src").rename(outside) and (edited / "src").symlink_to(outside))
     result = shall("rollback", 0, "--yes")
     assert result.status == 1
-    assert "could not restore src/b: it changed during the rollback" in result.err
+    assert "could not restore src/b: it changed during the restore" in result.err
     assert read(outside) == state
 
 
@@ -146,7 +147,7 @@ def test_what_no_snapshot_holds_is_never_deleted(project, shall):
 
 
 def test_nothing_is_deleted_from_a_repository_that_was_saved_in_part(project, shall, monkeypatch):
-    monkeypatch.setattr("shall.snapshots.scan.MAX_NAMES", 2)
+    monkeypatch.setattr("shall.snapshots.saving.scan.MAX_NAMES", 2)
     write(project, {".git/objects/old": "", **{f".git/refs/{name}": "old" for name in "abc"}})
     save(project)
     write(project, {".git/objects/new": "", ".git/refs/a": "new"})

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from shall.snapshots import keep_watch, watch, watcher
-from shall.snapshots.locks import Lock
+from shall.snapshots import keep_watch
+from shall.snapshots.upkeep import watch, watcher
 from tests.snapshots.trees import (
     REPOSITORY,
     before,
@@ -18,6 +18,11 @@ from tests.snapshots.trees import (
     wait_for,
     write,
 )
+
+
+@pytest.fixture(autouse=True)
+def _in_a_repository(project):
+    (project / ".git").mkdir()
 
 
 @pytest.fixture
@@ -85,32 +90,32 @@ def test_a_watcher_started_after_a_blocking_baseline_ends_with_its_owner(project
     code = (
         "import os, pathlib, sys; from shall import config, snapshots;"
         "settings = config.load_settings(os.environ, pathlib.Path(sys.argv[1]));"
-        "print(snapshots.take_baseline(settings).whole); snapshots.keep_watch(settings)"
+        "print(snapshots.take_baseline(settings)); snapshots.keep_watch(settings)"
     )
     owner = subprocess.run([sys.executable, "-c", code, project], cwd=REPOSITORY, capture_output=True)
     assert owner.stdout == b"True\n"
     assert triggers(project) == ["baseline"]
-    with Lock(scope_of(project), "watch") as lock:
+    with watch.watch_lock(scope_of(project)) as lock:
         assert lock.take(wait=15)
 
 
 def watch_here(project, monkeypatch, started):
     monkeypatch.setattr(watcher, "_LEAST_PATIENCE", 0.1)
     watch._beat(scope_of(project))
-    thread = threading.Thread(target=watcher.Watcher(scope_of(project).heartbeat, 0).run, args=[started])
+    thread = threading.Thread(
+        target=watcher.Watcher(watch.heartbeat_of(scope_of(project)), 0).run, args=[started]
+    )
     thread.start()
     return thread
 
 
 def test_an_idle_watcher_saves_what_is_pending_and_ends(project, monkeypatch):
     configure(quiet_seconds=1)
-    poll = watcher.Watcher._poll
+    save = watcher.Watcher._save
     monkeypatch.setattr(
         watcher.Watcher,
-        "_poll",
-        lambda self: (
-            (listed(project) and not (project / "a").exists() and write(project, {"a": ""})) or poll(self)
-        ),
+        "_save",
+        lambda *arguments: save(*arguments) or (project / "a").exists() or write(project, {"a": ""}),
     )
     thread = watch_here(project, monkeypatch, time.time())
     thread.join(30)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from shall.cli import app
 from shall.config import Folders, load_settings, replace_file
-from shall.snapshots import protect, timeline
-from shall.snapshots.capture import capture
-from shall.snapshots.compare import gaps
+from shall.snapshots import Risk, calls, protect, timeline
+from shall.snapshots.saving.capture import capture
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import digest_of, opened
+from shall.snapshots.trees import gaps
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -58,11 +58,10 @@ def save(project, trigger="manual"):
 
 
 def before(project, command, *paths, destructive=True):
-    """What the gate does ahead of a command."""
+    """What the gate does ahead of a command. As in the sandbox, a folder is saved whole without a `.git`."""
     absolute = [str(project / path) for path in paths]
-    return protect(
-        settings_of(project), command=command, trigger="rm", paths=absolute, destructive=destructive
-    )
+    risk = Risk(command, "rm", absolute, destructive, sweeping=not paths, sandboxed=True)
+    return protect(settings_of(project), risk)
 
 
 def listed(project):
@@ -74,7 +73,7 @@ def listed(project):
 
 def unsaved_in(project, snapshot):
     with opened(scope_of(project)) as store:
-        return dict(gaps(store, snapshot.root))
+        return dict(gaps(store, snapshot.trees))
 
 
 def damage(project, content):
@@ -90,7 +89,9 @@ def assert_sound(project):
     """SQLite finds no fault, and all that any snapshot names can be read back."""
     with opened(scope_of(project)) as store:
         assert store.connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        pending = [snapshot.root for snapshot in timeline.snapshots(store)]
+        states = [snapshot.trees for snapshot in timeline.all_snapshots(store)]
+        states += [each for call in calls.all_calls(store) for each in (call.before, call.after) if each]
+        pending = [entry for trees in states for entry in trees.entries]
         for entry in pending:
             if entry.has_listing:
                 pending.extend(store.listing(entry).values())

@@ -39,13 +39,14 @@ SHALL = Program(
     any_flag=True,
     subcommands=(
         Program("decide explain classify check log why stats learned doctor snapshots snapshot", ()),
+        Program("stores", (), subcommands=(Program("drop", Deed.DISARM),)),
         Program("suggest", (), when={"--apply": Deed.DISARM}),
         Program("service", Deed.DISARM, subcommands=(Program("status"),)),
         Program(
             "config", refine=lambda call: [Deed.DISARM] if call.operands[:1] not in ([], ["list"]) else []
         ),
         Program("diff eval replay", Unknown("a shall command that may show or send stored secrets")),
-        Program("install uninstall rollback undo", Deed.DISARM, dry_run="--dry-run"),
+        Program("install uninstall rollback undo", Deed.DISARM, dry_run="--dry-run --list"),
     ),
     examples={"shall approve 3": [Deed.DISARM], "shall config set a b": [Deed.DISARM], "shall log -n 3": []},
 )

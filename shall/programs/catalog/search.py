@@ -57,6 +57,8 @@ def _find(call: Invocation) -> Iterator[Effect]:
     words = list(itertools.dropwhile(lambda word: word in ("-H", "-L", "-P", "-E"), call.operands))
     count = next((i for i, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
     roots, rest = [root.rstrip("/") or "/" for root in words[:count]] or ["."], iter(words[count:])
+    # A `/.` after the mark for what is below says that the search goes into linked folders too.
+    below = marks.BELOW + "/." * ("-L" in call.operands[:3] or "-follow" in words)
     names = _Names()
     negated = prints = False
     for word in rest:
@@ -67,11 +69,11 @@ def _find(call: Invocation) -> Iterator[Effect]:
         elif word in ("(", ")", "-o", "-or", ","):
             names.take(word, negated=negated)
         elif word == "-delete":
-            found = _found(roots, names.of_this_branch())
+            found = _found(roots, names.of_this_branch(), below)
             yield from map(add_to, roots) if _only_empty_folders(words) else map(Delete, found)
         elif word in _EXECUTES:
             command = list(_until_end(rest))
-            for path in _found(roots, names.of_this_branch()):
+            for path in _found(roots, names.of_this_branch(), below):
                 yield Run(tuple(part.replace("{}", path) for part in command))
         elif word in ("-fprint", "-fprint0", "-fls"):
             yield Write(next(rest, ""))
@@ -82,7 +84,7 @@ def _find(call: Invocation) -> Iterator[Effect]:
         prints |= word in ("-delete", "-printf", "-ls", *_EXECUTES)
         negated = word in ("!", "-not")
     if not prints:
-        yield Prints("".join(f"{path}\n" for path in _found(roots, names.of_any_branch())))
+        yield Prints("".join(f"{path}\n" for path in _found(roots, names.of_any_branch(), below)))
 
 
 def _only_empty_folders(words: Sequence[str]) -> bool:
@@ -94,8 +96,8 @@ def _only_empty_folders(words: Sequence[str]) -> bool:
     )
 
 
-def _found(roots: Sequence[str], names: Sequence[str] | None) -> list[str]:
-    tails = [f"{marks.BELOW}/{name}" for name in names[:30]] if names and len(names) <= 30 else [marks.BELOW]
+def _found(roots: Sequence[str], names: Sequence[str] | None, below: str) -> list[str]:
+    tails = [f"{below}/{name}" for name in names[:30]] if names and len(names) <= 30 else [below]
     return [f"{root}/{tail}" for root in roots for tail in tails]
 
 
@@ -132,7 +134,11 @@ def _fd(call: Invocation) -> Iterator[Effect]:
         elif not word.startswith("-"):
             plain.append(word)
     name = plain[0].strip("^$").replace("\\.", ".") if plain else ""
-    paths = _found(plain[1:] or ["."], extensions or ([name] if re.fullmatch(r"[\w.-]{3,}", name) else None))
+    below = marks.BELOW + "/." * any(
+        re.fullmatch(r"-[a-zA-Z]*L[a-zA-Z]*|--follow", w) for w in words[: at + 1]
+    )
+    names = extensions or ([name] if re.fullmatch(r"[\w.-]{3,}", name) else None)
+    paths = _found(plain[1:] or ["."], names, below)
     if command := words[at + 1 :]:
         command += [] if any("{" in word for word in command) else ["{}"]
         yield from (Run(tuple(path.join(_PLACEHOLDER.split(word)) for word in command)) for path in paths)

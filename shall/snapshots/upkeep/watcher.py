@@ -1,32 +1,36 @@
-"""The background process of one project: its baseline, and snapshots after quiet or after many changes.
+"""The background process of one worktree: its baseline, and snapshots after quiet or after many changes.
 
-It polls, because file watches run out on large trees and miss changes on network mounts.
+The system's notifications only say when to look. Watches can run out, and miss changes on network mounts.
 """
 
 import os
 import sys
 import time
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from shall.errors import ShallError
 from shall.snapshots import timeline
-from shall.snapshots.capture import capture
 from shall.snapshots.database import connected
-from shall.snapshots.entries import Entry, Gap
+from shall.snapshots.entries import Gap
 from shall.snapshots.locks import Lock
-from shall.snapshots.paths import in_git
-from shall.snapshots.retention import clear_unused_stores, prune
-from shall.snapshots.scan import Scanner
+from shall.snapshots.saving.capture import capture
+from shall.snapshots.saving.scan import Scanner
 from shall.snapshots.scope import DATABASE, Scope
 from shall.snapshots.store import Store, opened
+from shall.snapshots.trees import Trees
+from shall.snapshots.upkeep.notices import Notices
+from shall.snapshots.upkeep.retention import tidy
 
 _TICK_SECONDS = 0.25
 # It waits for a silent agent as long as that agent had been at work, within these bounds.
 _LEAST_PATIENCE, _RESUMED_PATIENCE, _MOST_PATIENCE = 20, 120, 600
 # Polling and pruning each take at most a twentieth of one core, however large the project.
 _REST_PER_WORK = 20
+# With no notice of a change it still looks now and then, and more often where it can get no notices.
+_REST_WHEN_TOLD, _REST_WHEN_UNTOLD = 1000, 150
 _MAX_POLLED_FILES = 300_000
 # A log that is written all the time would never let the project be quiet.
 _BUSY_PERIODS = 20
@@ -39,6 +43,7 @@ class State(NamedTuple):
     signature: int
     # A stamp for each file outside `.git`, by the hash of its path.
     stamps: dict[int, int]
+    folders: frozenset[str]
 
     def files_changed_since(self, earlier: "State") -> int:
         return len({path for path, _ in self.stamps.items() ^ earlier.stamps.items()})
@@ -56,29 +61,48 @@ class Watcher:
         self._owner = owner
         self._next_check = self._next_prune = 0.0
         self._pruned = 0
+        self._notices = Notices()
+        self._polled_at = self._poll_cost = 0.0
         self._check()
 
     def run(self, started: float) -> None:
         """`started` is when the agent began work, or 0 if it is only going on after a pause."""
-        born, state = self._last_beat, self._poll()
-        self._save(timeline.BASELINE if started else "resume", started)
-        clear_unused_stores(self._scope)
+        born = self._last_beat
+        follows = self._scope.git is not None or bool(self._owner)
+        state = self._poll() if follows else None
+        if follows:
+            self._save(timeline.BASELINE if started else "resume", started)
         with ExitStack() as stack:
+            stack.callback(self._notices.close)
             # While one connection stays open, no command has to set SQLite's log up and sync it away again.
             with suppress(ShallError):
                 stack.enter_context(connected(self._scope))
-            self._follow(state, born, _LEAST_PATIENCE if started else _RESUMED_PATIENCE)
+            if state:
+                self._follow(state, born, _LEAST_PATIENCE if started else _RESUMED_PATIENCE)
+            else:
+                self._only_tidy()
+
+    def _only_tidy(self) -> None:
+        while time.time() - self._last_beat < _LEAST_PATIENCE and self._scope.git is None:
+            if time.monotonic() >= self._next_prune:
+                self._prune()
+            self._sleep(1)
+        self._prune()
 
     def _follow(self, saved: State, born: float, least_patience: float) -> None:
         current = saved
         changed_at = saved_at = time.monotonic()
-        rest = 0.0
-        while True:
-            self._sleep(max(rest, min(1, self._scope.quiet_seconds / 4)))
-            began = time.process_time()
-            previous, current = current, self._poll()
+        while self._scope.git is not None or self._owner:
+            # What changed before the watches were set gave no notice.
+            stirred = self._notices.watch(self._scope, current.folders)
+            stirred |= self._sleep(min(1, self._scope.quiet_seconds / 4))
+            rest = (_REST_WHEN_TOLD if self._notices.work else _REST_WHEN_UNTOLD) * self._poll_cost
+            previous = current
+            unsettled = current.signature != saved.signature and not self._notices.work
+            if stirred or unsettled or time.monotonic() > self._polled_at + rest:
+                self._sleep(self._polled_at + _REST_PER_WORK * self._poll_cost - time.monotonic())
+                current = self._poll()
             now = time.monotonic()
-            rest = _REST_PER_WORK * (time.process_time() - began)
             if current.signature != previous.signature:
                 changed_at = now
             if current.signature == saved.signature:
@@ -96,7 +120,7 @@ class Watcher:
                 return
 
     def _trigger(self, current: State, saved: State, quiet_for: float, unsaved_for: float) -> str | None:
-        with Lock(self._scope, "rollback") as rollback:
+        with Lock(self._scope.folder, "rollback") as rollback:
             if rollback.held_elsewhere():
                 return None
         if current.files_changed_since(saved) >= self._scope.file_threshold:
@@ -106,28 +130,32 @@ class Watcher:
         return "busy" if unsaved_for >= _BUSY_PERIODS * self._scope.quiet_seconds else None
 
     def _poll(self) -> State:
+        began, scope = time.process_time(), self._scope
         signature = 0
         stamps: dict[int, int] = {}
-        for path, folder in Scanner(self._scope).survey():
+        folders = set()
+        for path, folder in chain.from_iterable(map(Scanner(scope).survey, scope.everything)):
             self._check()
             if isinstance(folder, Gap):
                 signature = hash((signature, path, folder))
                 continue
+            folders.add(path)
             # Not `folder.stamp`, which moves with every lock file that an editor's `git status` makes.
             files = folder.files()
             signature = hash((signature, path, folder.mode, *files.items()))
-            if not in_git(path):
+            if not scope.in_git(path):
                 stamps.update((hash((path, name)), stamp) for name, stamp in files.items())
             if len(stamps) > _MAX_POLLED_FILES:
                 break
-        return State(signature, stamps)
+        self._polled_at, self._poll_cost = time.monotonic(), time.process_time() - began
+        return State(signature, stamps, frozenset(folders))
 
     def _save(self, trigger: str, started: float = 0) -> None:
         try:
             with opened(self._scope, create=True) as store:
-                root = capture(store, progress=lambda files: self._check())
+                trees = capture(store, progress=lambda files: self._check())
                 self._check(now=True)
-                _record(store, root, trigger, started)
+                _record(store, trees, trigger, started)
             self._scope.problem_file.unlink(missing_ok=True)
         except (ShallError, OSError) as error:
             with suppress(OSError):
@@ -139,8 +167,8 @@ class Watcher:
         if self._written() != self._pruned:
             began = time.process_time()
             # Whatever is wrong with the store, the next snapshot will meet it and say so.
-            with suppress(ShallError):
-                prune(self._scope)
+            with suppress(ShallError, OSError):
+                tidy(self._scope)
             self._pruned = self._written()
             self._next_prune = time.monotonic() + _REST_PER_WORK * (time.process_time() - began)
 
@@ -149,11 +177,14 @@ class Watcher:
             return sum(path.stat().st_mtime_ns for path in self._scope.folder.glob(f"{DATABASE}*"))
         return -1
 
-    def _sleep(self, seconds: float) -> None:
+    def _sleep(self, seconds: float) -> bool:
+        """Returns whether there was notice of a change meanwhile."""
         end = time.monotonic() + seconds
-        while (left := end - time.monotonic()) > 0:
-            time.sleep(min(left, _TICK_SECONDS))
+        stirred = False
+        while time.monotonic() < end:
+            stirred |= self._notices.wait(min(end - time.monotonic(), _TICK_SECONDS))
             self._check()
+        return stirred
 
     def _check(self, *, now: bool = False) -> None:
         """Takes up new settings, and exits once the store, the project or the owning process is gone."""
@@ -165,11 +196,11 @@ class Watcher:
             self._scope = Scope.from_json(self._heartbeat.read_bytes())
         except OSError:
             sys.exit()
-        if not self._scope.project.is_dir() or (self._owner and os.getppid() != self._owner):
+        if not self._scope.root.is_dir() or (self._owner and os.getppid() != self._owner):
             sys.exit()
 
 
-def _record(store: Store, root: Entry, trigger: str, started: float) -> None:
+def _record(store: Store, trees: Trees, trigger: str, started: float) -> None:
     """If the agent's first command overtook the baseline, that command's snapshot is the true one."""
     if started:
         overtaken = {step.snapshot for step in timeline.steps(store) if step.time >= started}
@@ -177,4 +208,4 @@ def _record(store: Store, root: Entry, trigger: str, started: float) -> None:
         if first and first.whole:
             timeline.mark_baseline(store, first)
             trigger = "resume"
-    timeline.record(store, root, trigger)
+    timeline.record(store, trees, trigger)

@@ -3,17 +3,21 @@
 import os
 import stat
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
 
 from shall.snapshots.entries import Gap
-from shall.snapshots.paths import EVERYTHING, child, in_git, touches
+from shall.snapshots.paths import child, folders_above, in_git, name_of, parent, within
 from shall.snapshots.scope import Scope
 
 MAX_NAMES = 100_000
 MAX_DEPTH = 100
 _TYPE = 0o170000
+_READING = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+# A folder on the way, such as `/home`, may not be ours to list.
+_PASSING = _READING | getattr(os, "O_PATH", 0)
 _REBUILDABLE = frozenset(
     {
         *("node_modules", "bower_components", ".pnpm-store", "site-packages"),
@@ -61,6 +65,9 @@ class Folder:
     def __exit__(self, *error: object) -> None:
         os.close(self.descriptor)
 
+    def sizes_and_times(self) -> dict[str, tuple[int, ...]]:
+        return {name: (*facts, 0, 0)[1:3] for name, facts in zip(self.names, self._facts, strict=True)}
+
     def files(self) -> dict[str, int]:
         """Everything that is not a folder, with its stamp."""
         pairs = zip(self.names, self._facts, strict=True)
@@ -72,32 +79,60 @@ def stamp(status: os.stat_result) -> int:
     return hash(_facts(status))
 
 
-def open_folder(name: str | Path, parent: int | None) -> int:
-    return os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+def open_folder(name: str | Path, outer: int | None) -> int:
+    return os.open(name, _READING, dir_fd=outer)
 
 
-def open_file(name: str | Path, parent: int | None) -> int:
+def open_file(name: str | Path, outer: int | None) -> int:
     # Without O_NONBLOCK, a pipe swapped in for the file would hang us.
-    return os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
+    return os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=outer)
+
+
+@contextmanager
+def reaching(scope: Scope, folder: str, *, create: bool = False) -> Iterator[int]:
+    """A descriptor of `folder`, by a way that has no symlink on it."""
+    start, names = ("/", folder[1:]) if folder.startswith("/") else (scope.project, folder)
+    if create:
+        os.makedirs(start, exist_ok=True)
+    pending = names.split("/") if names else []
+    descriptor = os.open(start, _PASSING if pending else _READING)
+    try:
+        while pending:
+            name = pending.pop(0)
+            if create:
+                with suppress(FileExistsError):
+                    os.mkdir(name, dir_fd=descriptor)
+            outer, descriptor = (
+                descriptor,
+                os.open(name, _PASSING if pending else _READING, dir_fd=descriptor),
+            )
+            os.close(outer)
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 class Scanner:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         # A store that lay in its project would save itself without end.
-        self._stores = scope.relative(os.path.realpath(scope.folder.parent))
+        self._stores = scope.spell(os.path.realpath(scope.folder.parent))
 
-    def enter(self, path: str, parent: int | None) -> Folder:
+    def enter(self, path: str, outer: int | None) -> Folder:
         """Raises `Skipped` for a folder that is left out, and `OSError` for one that cannot be read."""
-        name = path.rpartition("/")[2]
-        if path == self._stores or (name in _REBUILDABLE and not in_git(path)):
+        name = name_of(path)
+        if path == self._stores or (name in _REBUILDABLE and self._is_named_cache(path)):
             raise Skipped(Gap.REBUILDABLE)
         if path.count("/") >= MAX_DEPTH:
             raise Skipped(Gap.TOO_MANY)
-        descriptor = open_folder(name or self._scope.project, parent)
+        if path and outer is None:
+            with reaching(self._scope, parent(path)) as outer:
+                descriptor = open_folder(name, outer)
+        else:
+            descriptor = open_folder(name or self._scope.project, outer)
         try:
             names = os.listdir(descriptor)
-            if path and _marked_rebuildable(names) and not in_git(path):
+            if _marked_rebuildable(names) and path not in ("", self._scope.checkout) and not in_git(path):
                 raise Skipped(Gap.REBUILDABLE)
             if len(names) > MAX_NAMES:
                 raise Skipped(Gap.TOO_MANY)
@@ -106,6 +141,13 @@ class Scanner:
             os.close(descriptor)
             raise
 
+    def cache_above(self, path: str) -> str | None:
+        """The rebuildable folder that `path` lies in, going by its name."""
+        return next((each for each in folders_above(path) if self._is_named_cache(each)), None)
+
+    def _is_named_cache(self, path: str) -> bool:
+        return name_of(path) in _REBUILDABLE and not in_git(path) and not within(self._scope.checkout, path)
+
     def check_file(self, folder: str, status: os.stat_result) -> None:
         """Raises `Skipped` for a file that is left out. Without git's packs there would be no history."""
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISLNK(status.st_mode):
@@ -113,16 +155,13 @@ class Scanner:
         if status.st_size > self._scope.max_file and not folder.endswith("objects/pack"):
             raise Skipped(Gap.TOO_LARGE)
 
-    def survey(
-        self, paths: Sequence[str] = EVERYTHING, path: str = "", parent: int | None = None
-    ) -> Iterator[tuple[str, Folder | Gap]]:
-        """Each folder under `paths` or on the way to them, or why it is left out. No file is read."""
+    def survey(self, path: str, outer: int | None = None) -> Iterator[tuple[str, Folder | Gap]]:
+        """Each folder from `path` down, or why it is left out. No file is read."""
         try:
-            with self.enter(path, parent) as folder:
+            with self.enter(path, outer) as folder:
                 yield path, folder
                 for name in folder.folders:
-                    if touches(inner := child(path, name), paths):
-                        yield from self.survey(paths, inner, folder.descriptor)
+                    yield from self.survey(child(path, name), folder.descriptor)
         except Skipped as skipped:
             yield path, skipped.gap
         except FileNotFoundError:

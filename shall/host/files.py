@@ -1,4 +1,4 @@
-"""Facts about this machine, for the layers that do no I/O. Nothing here runs a program."""
+"""Facts about this machine's files, for the layers that do no I/O."""
 
 import glob
 import itertools
@@ -6,6 +6,9 @@ import os
 import stat
 from collections.abc import Iterator
 from typing import Literal
+
+from shall.host.checkouts import checkout_at, first_line, git_folder, root_of
+from shall.host.links import links_on
 
 _MAX_TEXT_BYTES = 256 * 1024
 _MAX_MATCHES = 500
@@ -61,30 +64,15 @@ class Host:
             found = itertools.islice(glob.iglob(pattern), _MAX_MATCHES)
             yield from map(self.real_path, filter(self._is_visible, found))
 
+    def links_on(self, pattern: str, *, last: bool) -> list[tuple[str, str]] | None:
+        return links_on(pattern, last=last) if self._is_visible(pattern) else []
+
     def repository_of(self, folder: str) -> str | None:
-        while len(folder) > 1 and folder.startswith("/"):
-            if os.path.lexists(folder + "/.git"):
-                return folder
-            folder = os.path.dirname(folder)
-        return None
+        return root_of(folder)
 
     def branch(self, folder: str) -> str | None:
-        repository = self.repository_of(folder)
-        head = (repository and self._read(self._git_folder(repository) + "/HEAD")) or ""
-        return head.strip().partition("ref: refs/heads/")[2] or None
+        root = root_of(folder)
+        return (root and first_line(git_folder(root) + "/HEAD").partition("ref: refs/heads/")[2]) or None
 
     def worktrees(self, repository: str) -> Iterator[str]:
-        """The checkouts that share this one's history. Each must point back, or a forged entry would do."""
-        own = self._git_folder(repository)
-        common = os.path.realpath(os.path.join(own, (self._read(own + "/commondir") or "").strip()))
-        if os.path.basename(common) == ".git" and own != common:
-            yield os.path.dirname(common)
-        for entry in glob.iglob(glob.escape(common) + "/worktrees/*"):
-            pointer = os.path.join(entry, (self._read(entry + "/gitdir") or "").strip())
-            checkout = os.path.realpath(os.path.dirname(pointer))
-            if self._git_folder(checkout) == entry:
-                yield checkout
-
-    def _git_folder(self, checkout: str) -> str:
-        pointer = (self._read(checkout + "/.git") or "").strip().removeprefix("gitdir: ")
-        return os.path.realpath(os.path.join(checkout, pointer or ".git"))
+        return checkout_at(repository).others()

@@ -5,17 +5,17 @@ import subprocess
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import shall
 from shall.snapshots import timeline
-from shall.snapshots.capture import Progress, capture
-from shall.snapshots.compare import gaps
-from shall.snapshots.cover import Cover, cover_of, no_cover
 from shall.snapshots.locks import Lock, jail_running
+from shall.snapshots.saving.capture import Progress, capture
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import opened
 
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 _BEAT_SECONDS = 2
 # After a break as long as this, the agent is starting work anew.
 _NEW_BASELINE_SECONDS = 3600
-# With -I and -S nothing comes from the project, the environment or site-packages but shall itself.
-_WATCHER = "import sys; sys.path.append(sys.argv[1]); from shall.snapshots import watcher; watcher.main()"
+# With -I nothing comes from the project or the environment.
+_WATCHER = (
+    "import sys; sys.path.append(sys.argv[1]); from shall.snapshots.upkeep import watcher; watcher.main()"
+)
 
 _next_beat: "WeakKeyDictionary[Settings, float]" = WeakKeyDictionary()
 # The stores whose watchers end with this process.
@@ -42,24 +44,38 @@ def keep_watch(settings: "Settings") -> None:
     scope = Scope.if_enabled(settings)
     # A state folder that cannot be written is for `protect` to report, in the verdict.
     with suppress(OSError):
-        if scope and scope.project.is_dir():
+        if scope and scope.root.is_dir() and (_follows(scope) or scope.database.exists()):
             # One `shall run` has one baseline, even if the machine sleeps in between.
             fresh = _beat(scope) and scope.folder not in _owned
-            with Lock(scope, "watch") as lock:
+            with watch_lock(scope) as lock:
                 if lock.take(wait=0):
                     _start(scope, lock, fresh)
 
 
-def take_baseline(settings: "Settings", progress: Progress | None = None) -> Cover:
-    """Save the whole project, however long that takes."""
+def _follows(scope: Scope) -> bool:
+    """Outside both a repository and the sandbox, the watcher only keeps the stores within their limits."""
+    return scope.git is not None or scope.folder in _owned
+
+
+def heartbeat_of(scope: Scope) -> Path:
+    """Touched while an agent is at work in the worktree. It holds the scope, for the watcher."""
+    return scope.folder / f"heartbeat{_suffix(scope)}"
+
+
+def watch_lock(scope: Scope) -> Lock:
+    return Lock(scope.folder, f"watch{_suffix(scope)}")
+
+
+def take_baseline(settings: "Settings", progress: Progress | None = None) -> bool:
+    """Save the whole project, however long that takes. Returns whether all of it could be."""
     scope = Scope.if_enabled(settings)
     if scope is None:
-        return no_cover("snapshots are off")
+        return False
     _owned.add(scope.folder)
     _beat(scope)
     with opened(scope, create=True) as store:
         snapshot, _ = timeline.record(store, capture(store, progress=progress), timeline.BASELINE)
-        return cover_of(snapshot.whole, gaps(store, snapshot.root))
+        return snapshot.whole
 
 
 @contextmanager
@@ -75,28 +91,32 @@ def pausing_on_rollback(
         yield
 
 
+def _suffix(scope: Scope) -> str:
+    return f"-{zlib.crc32(os.fsencode(scope.checkout)):08x}" if scope.checkout else ""
+
+
 def _beat(scope: Scope) -> bool:
     """Returns whether this is the start of a spell of work."""
     from shall.config import replace_file
 
-    content = scope.as_json()
+    content, heartbeat = scope.as_json(), heartbeat_of(scope)
     fresh = True
     with suppress(FileNotFoundError):
-        fresh = time.time() - scope.heartbeat.stat().st_mtime > _NEW_BASELINE_SECONDS
-        if scope.heartbeat.read_bytes() == content:
-            os.utime(scope.heartbeat)
+        fresh = time.time() - heartbeat.stat().st_mtime > _NEW_BASELINE_SECONDS
+        if heartbeat.read_bytes() == content:
+            os.utime(heartbeat)
             return fresh
-    replace_file(scope.heartbeat, content)
+    replace_file(heartbeat, content)
     return fresh
 
 
 def _start(scope: Scope, lock: Lock, fresh: bool) -> None:
     """The watcher inherits the lock, so that there is never a second one."""
-    installed_in = Path(__file__).absolute().parents[2]
+    installed_in = Path(shall.__file__).absolute().parents[1]
     owner = os.getpid() if scope.folder in _owned else 0
-    arguments = installed_in, scope.heartbeat.absolute(), owner, time.time() if fresh else 0
+    arguments = installed_in, heartbeat_of(scope).absolute(), owner, time.time() if fresh else 0
     process = subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _WATCHER, *map(str, arguments)],
+        [sys.executable, "-I", "-c", _WATCHER, *map(str, arguments)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

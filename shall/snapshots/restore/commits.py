@@ -1,0 +1,58 @@
+"""Questions about commits, put to the repository as it is on the disk."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, cast
+
+from shall.host.checkouts import Checkout
+from shall.snapshots.restore.gitstate import GitState
+from shall.snapshots.restore.plan import Line
+from shall.text import excerpt
+
+if TYPE_CHECKING:
+    from dulwich.objects import ObjectID
+
+    from shall.host.git import Repository
+
+_LISTED = 20
+
+
+def on_disk(git: GitState) -> "Repository":
+    from shall.host.git import Repository
+
+    folder = str(git.state.store.scope.project / git.folder)
+    return Repository(Checkout(folder, folder, folder), {})
+
+
+def has_commit(git: GitState, name: str) -> bool:
+    # A damaged repository is the likeliest to be restored, and dulwich fails on one in many ways.
+    with suppress(Exception), on_disk(git) as repository:
+        return _ids([name])[0] in repository.objects
+    return False
+
+
+def reaches(git: GitState, tips: Iterable[str], commit: str) -> bool:
+    """False if that cannot be shown."""
+    with suppress(Exception), on_disk(git) as repository:
+        [wanted] = _ids([commit])
+        return bool(repository.commit(wanted)) and not repository.beyond([wanted], _ids(tips)).commits
+    return False
+
+
+def commits_that_go(git: GitState, tips: Iterable[str | None], staying: Iterable[str | None]) -> list[Line]:
+    from shall.host.git import subject_of
+
+    try:
+        with on_disk(git) as repository:
+            commits = repository.beyond(_ids(tips), _ids(staying)).commits
+    except Exception as error:
+        return [Line("drop", f"commits that cannot be listed ({excerpt(str(error))})")]
+    lines = [
+        Line("drop", f"the commit {c.id[:7].decode()} {excerpt(subject_of(c), 60)}")
+        for c in commits[:_LISTED]
+    ]
+    return lines + [Line("drop", f"{len(commits) - _LISTED:,} older commits")] * (len(commits) > _LISTED)
+
+
+def _ids(names: Iterable[str | None]) -> list["ObjectID"]:
+    return [cast("ObjectID", name.encode()) for name in names if name]
