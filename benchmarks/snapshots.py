@@ -1,6 +1,6 @@
 """Snapshots beside a shadow git repository (`git add -A` and `git write-tree`) on the same tree.
 
-python -m benchmarks.snapshots [--files 2000 50000]
+python -m benchmarks.snapshots [--files 2000 50000] [--watched 120000]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import random
 import resource
+import secrets
 import statistics
 import subprocess
 import sys
@@ -19,8 +20,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from shall.config import load_settings
-from shall.snapshots import Cover, protect, take_baseline
+from shall.snapshots import Risk, keep_watch, protect, take_baseline, timeline
 from shall.snapshots.database import connected
 from shall.snapshots.scope import MEGABYTE, Scope
 from shall.snapshots.store import opened
@@ -65,9 +68,9 @@ def timed(work: Callable[[], object]) -> Cost:
     return Cost(wall, cpu() - cpu_before)
 
 
-def check(cover: Cover) -> None:
-    if not cover.whole:
-        raise RuntimeError(f"a partial snapshot would make the comparison unfair: {cover.note}")
+def check(whole: bool) -> None:
+    if not whole:
+        raise RuntimeError("a partial snapshot would make the comparison unfair")
 
 
 def content_bytes(scope: Scope) -> int:
@@ -79,6 +82,7 @@ def measure(count: int, scratch: Path) -> list[str]:
     project = scratch / "project"
     files = make_tree(project, count)
     env = {"PATH": os.environ["PATH"], "HOME": str(scratch / "home"), "GIT_CONFIG_NOSYSTEM": "1"}
+    subprocess.run(["git", "init", "-q", "--template=", project], env=env, check=True)
     settings = load_settings(env, project)
     scope = Scope.of(settings, project)
 
@@ -94,7 +98,8 @@ def measure(count: int, scratch: Path) -> list[str]:
         check(take_baseline(settings))
 
     def ours() -> None:
-        check(protect(settings, command="frobnicate", trigger="frobnicate", paths=(), destructive=True))
+        name = secrets.token_hex(4)
+        check(protect(settings, Risk("frobnicate", "frobnicate", sweeping=True, ref=name, key=name)).whole)
 
     git("init")
     # Both read a file again if it is as new as their record of it. Neither should pay for making the tree.
@@ -139,18 +144,57 @@ def measure(count: int, scratch: Path) -> list[str]:
     ]
 
 
+def measure_watcher(count: int, scratch: Path) -> list[str]:
+    """The share of a core that it takes while an agent sends events and nothing changes."""
+    project = scratch / "project"
+    for number in range(count):
+        path = project / f"package{number // 500}/module{number // FILES_PER_FOLDER}/file{number}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(str(number))
+    (project / ".git").mkdir()
+    settings = load_settings({"HOME": str(scratch / "home")}, project)
+    take_baseline(settings)
+
+    def work_for(seconds: float, until: Callable[[], bool] = lambda: False) -> float:
+        started = time.monotonic()
+        while time.monotonic() - started < seconds and not until():
+            keep_watch(settings)
+            time.sleep(0.5)
+        return time.monotonic() - started
+
+    def snapshots() -> int:
+        with opened(Scope.of(settings, project)) as store:
+            return len(timeline.snapshots(store))
+
+    work_for(30)
+    [watcher] = [child for child in psutil.Process().children() if "watcher" in " ".join(child.cmdline())]
+    before = sum(watcher.cpu_times()[:2])
+    seconds = work_for(60)
+    share = (sum(watcher.cpu_times()[:2]) - before) / seconds
+    taken = snapshots()
+    (project / "package0/module0/file0.py").write_text("edited")
+    delay = work_for(300, lambda: snapshots() > taken)
+    return [
+        f"{count:,} files, watched",
+        f"idle: {share:.2%} of a core" + verdict("under 1%", share < 0.01),
+        f"an edit is saved after {delay:.0f} s, with the default quiet period",
+    ]
+
+
 def verdict(target: str, met: bool) -> str:
     return f" (target {target}: {'met' if met else 'MISSED'})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, nargs="+", default=[2000, LARGE], help="the sizes of the trees")
-    for count in parser.parse_args().files:
+    parser.add_argument("--files", type=int, nargs="*", default=[2000, LARGE], help="the sizes of the trees")
+    parser.add_argument("--watched", type=int, nargs="*", default=[120_000], help="the same, for the watcher")
+    given = parser.parse_args()
+    for work, count in [*((measure, n) for n in given.files), *((measure_watcher, n) for n in given.watched)]:
         # A process for each size, so that the peak of memory is its own.
         context = multiprocessing.get_context("spawn")
         with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, context) as pool:
-            print("\n  ".join(pool.submit(measure, count, Path(scratch).resolve()).result()), flush=True)
+            print("\n  ".join(pool.submit(work, count, Path(scratch).resolve()).result()), flush=True)
 
 
 if __name__ == "__main__":

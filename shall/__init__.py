@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from shall.api import decide
     from shall.calls import Verdict
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Verdict", "__version__", "decide"]
 
 

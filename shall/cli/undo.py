@@ -1,40 +1,30 @@
 """`shall undo`."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from itertools import islice
-from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
-from shall import history
 from shall.cli.common import ProjectRootOption, YesOption, say
 from shall.cli.restoring import DryRunOption, looking, restore, title_of
-from shall.cli.sites import Site, current_folder, find_site, opened_for, settings_despite_damage
-from shall.config import Settings, load_settings
+from shall.cli.saved_calls import find_call, refusals, refused_calls
+from shall.cli.sites import Site, current_folder, find_site, opened_for
+from shall.config import Settings
 from shall.errors import ShallError
-from shall.history.record import Record
-from shall.snapshots import calls, quota, timeline
-from shall.snapshots.calls import SavedCall
-from shall.snapshots.database import peek, project_in
+from shall.snapshots import calls, timeline
 from shall.snapshots.restore.points import undo_points
 from shall.snapshots.restore.run import selective_job, undo_job
 from shall.snapshots.restore.selective import Damage, damage_of
 from shall.snapshots.restore.state import State
-from shall.snapshots.scope import Scope, stores_folder
+from shall.snapshots.scope import Scope
 from shall.snapshots.store import Rehearsal, Store, opened
-from shall.snapshots.timeline import Step
 from shall.snapshots.trees import Trees
 from shall.text import excerpt
 
 _LISTED_CALLS, _LISTED_EDITS = 10, 3
-# The history's line for a command is written this soon after its snapshot.
-_SAME_CALL_SECONDS = 30
 
 
 def undo(
@@ -67,54 +57,13 @@ def undo(
 
 
 def _undo_call(wanted: str, yes: bool, dry_run: bool) -> NoReturn:
-    scope, ref = _find_call(wanted)
-    with opened(scope) as store:
-        call = calls.find(store, ref)
-    assert call, "it was there a moment ago"
-    with opened_for(_scope_for(scope, call), call.before) as store:
+    scope, call = find_call(wanted)
+    with opened_for(scope, call.before) as store:
         what = f"`{excerpt(call.command)}`"
         say(f"Undo {what}, of {datetime.fromtimestamp(call.time):%Y-%m-%d %H:%M:%S}, in {store.scope.root}:")
         if call.after is None:
             print("Its end was not reported, so a file that a later edit may have changed stays as it is.")
         restore(store, selective_job(store, call), current_folder(), "Undid", what, yes=yes, dry_run=dry_run)
-
-
-def _find_call(wanted: str) -> tuple[Scope, str]:
-    """In any store, so that it works from any folder and with the history off."""
-    settings, start = load_settings(os.environ, None), wanted.strip().lower()
-    named = (each for each in reversed(_records(settings)) if wanted.strip() in (each.id, each.name))
-    record = next(named, None)
-    query, start = (
-        "SELECT ref FROM calls WHERE substr(ref, 1, length(?1)) = ?1",
-        record.name if record else start,
-    )
-    stores = quota.stores_in(stores_folder(settings)) if start.isascii() and start.isalnum() else []
-    found = [(each.folder, ref) for each in stores for (ref,) in peek(each.folder, query, start)]
-    if len(found) > 1:
-        raise ShallError(f"{len(found)} IDs start with {wanted!r}; give more of it")
-    if record and _never_ran(record):
-        raise ShallError(
-            f"`{excerpt(record.command)}` was refused and never ran, so there is nothing to undo"
-        )
-    if found and (project := project_in(found[0][0])):
-        return Scope.stored(settings, project), found[0][1]
-    if record is None:
-        hint = f"; for a snapshot, use `shall rollback {wanted}`" if wanted.isdecimal() else ""
-        raise ShallError(f"no saved command has the ID {wanted!r}: `shall undo --list` shows them{hint}")
-    cause = "is no longer kept" if record.saved else "was not saved on its own"
-    raise ShallError(
-        f"the state before `{excerpt(record.redacted(record.command))}` {cause}. "
-        "`shall snapshots` lists what is, and `shall rollback N PATH` restores from that"
-    )
-
-
-def _scope_for(stored: Scope, call: SavedCall) -> Scope:
-    root = stored.project / call.before.checkout
-    settings = settings_despite_damage(root)
-    scope = Scope.of(settings, root)
-    if (scope.folder, scope.checkout) == (stored.folder, call.before.checkout):
-        return scope
-    return replace(Scope.stored(settings, stored.project), checkout=call.before.checkout)
 
 
 def _list_recent(site: Site) -> list[str]:
@@ -134,7 +83,7 @@ def _list_recent(site: Site) -> list[str]:
 
 def _recent_damage(store: Store, settings: Settings) -> Iterator[tuple[Damage, str]]:
     """An agent's many edits must not push the commands out of the list."""
-    refused = {record.name for record in _records(settings) if _never_ran(record)}
+    refused = refused_calls(settings)
     edits = 0
     for call in reversed(calls.all_calls(store)):
         if (
@@ -183,7 +132,9 @@ def _undo_everything(site: Site, yes: bool, dry_run: bool) -> NoReturn:
     for scope in site.require_stores():
         with opened_for(scope) as store:
             view = Rehearsal(store.scope, store.connection)
-            if point := next(undo_points(view, _present(view), _refusals(site, store)), None):
+            if point := next(
+                undo_points(view, _present(view), refusals(site.settings, store.scope.root)), None
+            ):
                 snapshot, culprit = point
                 say(f"Undo `{excerpt(culprit.command)}`, in {store.scope.root}")
                 for call in calls.all_calls(store):
@@ -216,30 +167,3 @@ def _present(view: Store) -> Callable[[Trees], Trees]:
         return seen[tops].trees
 
     return of
-
-
-def _refusals(site: Site, store: Store) -> Callable[[Step], bool]:
-    """The history knows of commands that never ran, to which the edits that followed are not due."""
-    records = [
-        each for each in _records(site.settings) if Path(each.project or "/").is_relative_to(store.scope.root)
-    ]
-
-    def was_refused(step: Step) -> bool:
-        for record in records:
-            # The history's times are cut to milliseconds.
-            soon_after = -0.001 < record.time - step.time < _SAME_CALL_SECONDS
-            if soon_after and record.command.startswith(step.command):
-                return _never_ran(record)
-        return False
-
-    return was_refused
-
-
-def _records(settings: Settings) -> Sequence[Record]:
-    with suppress(ShallError, OSError):
-        return history.records_of(settings)
-    return ()
-
-
-def _never_ran(record: Record) -> bool:
-    return record.outcome in ("rejected", "unanswered") and not record.executed

@@ -118,6 +118,15 @@ def on_disk(tree):
     return {digest_of(path.read_bytes()): path for path in files if not path.name.endswith("-shm")}
 
 
+def contents(agent):
+    files = (path for path in agent.folder.parent.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path: path.read_bytes() for path in files if "shall-restoring" not in path.name}
+
+
+def all_commits(agent):
+    return set(agent.sh("git rev-list --branches --tags HEAD; git stash list --format=%H").split())
+
+
 def in_ways_back(project):
     with opened(scope_of(project)) as store:
         pinned = [
@@ -153,10 +162,10 @@ def test_no_restore_loses_anything(project, env, monkeypatch, seed):
     agent = Confined(env, folder)
     agent.sh(REPOSITORY + "git worktree add -q -b side ../side" * (seed % 2))
     assert agent.status == 0
-    for turn in range(40):
+    for turn in range(30):
         branch = chance.choice(agent.sh("git branch --format='%(refname:short)'").split())
         words = {"n": f"{seed}-{turn}", "file": chance.choice(FILES), "branch": branch}
-        kind = chance.choices(["work", "row", "damage", "restore"], [9, 1, 5, 4])[0]
+        kind = chance.choices(["work", "row", "damage", "restore"], [9, 1, 6, 4])[0]
         if kind == "work":
             print("work:", command := chance.choice(WORK).format(**words), flush=True)
             agent.sh("set -e; " + command)
@@ -164,19 +173,29 @@ def test_no_restore_loses_anything(project, env, monkeypatch, seed):
             add_row(folder / "app.db")
         elif kind == "damage":
             command = chance.choice(DAMAGE).format(**words)
-            refs.append(agent.run(command, reported=chance.random() < 0.85))
+            agent.sh(WORK[0].format(**words) + "; git add -A" * chance.randrange(2))
+            files, commits, reported = contents(agent), all_commits(agent), chance.random() < 0.85
+            refs.append(agent.run(command, reported=reported))
             print("damage:", refs[-1], command, flush=True)
+            if reported and chance.random() < 0.4:
+                check_restore(
+                    agent, ["undo", refs[-1]], chance.choice([None, chance.randint(1, 6)]), repeat=True
+                )
+                assert files.items() <= contents(agent).items()
+                assert commits <= all_commits(agent)
         elif refs and scope_of(folder).database.exists():
             with opened(scope_of(folder)) as store:
                 number = chance.choice([each.number for each in timeline.snapshots(store)])
             arguments = chance.choice(
                 [["undo", chance.choice(refs[-3:])]] * 3 + [["undo"], ["rollback", str(number)]]
             )
-            check_restore(agent, arguments, chance.choice([None, chance.randint(1, 12)]), chance)
+            check_restore(
+                agent, arguments, chance.choice([None, chance.randint(1, 8)]), chance.random() < 0.7
+            )
     assert_sound(folder)
 
 
-def check_restore(agent, arguments, dies_at, chance):
+def check_restore(agent, arguments, dies_at, repeat):
     print("restore:", arguments, dies_at, flush=True)
     there = on_disk(agent.folder.parent)
     theirs = agent.sh("cd ../side && git log --format=%H")
@@ -184,7 +203,7 @@ def check_restore(agent, arguments, dies_at, chance):
     status = shall(arguments, dies_at=dies_at)
     assert status in (0, 1, 2, -signal.SIGKILL)
     check_soundness(agent)
-    if status == -signal.SIGKILL and chance.random() < 0.7:
+    if status == -signal.SIGKILL and repeat:
         assert shall(arguments) in (0, 1, 2)
         check_soundness(agent)
     tidy(scope_of(agent.folder))

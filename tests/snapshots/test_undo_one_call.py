@@ -111,6 +111,13 @@ def test_branches_stashes_and_pruned_objects_come_back_beside_later_ones(agent, 
     agent.assert_sound()
 
 
+def test_objects_that_were_only_packed_since_are_not_added_again(agent, shall):
+    agent.sh("git gc -q; git commit -qm loose --allow-empty; git branch topic")
+    ref = agent.run("git branch -qD topic")
+    agent.sh("git gc -q")
+    assert "objects" not in shall("undo", ref, "--yes").out
+
+
 def test_a_deleted_branch_whose_name_is_taken_again(agent, shall):
     agent.sh("git switch -qc topic; git commit -qm old --allow-empty; git switch -q main")
     ref = agent.run("git branch -qD topic")
@@ -202,7 +209,7 @@ def test_the_log_leads_to_it(agent, shall):
 
 
 def test_bad_ids_are_named(agent, shall):
-    assert "was not saved on its own" in shall("undo", agent.run("ls")).err
+    assert "was not saved" in shall("undo", agent.run("ls")).err
     assert "use `shall rollback 3`" in shall("undo", "3").err
     for odd in "", "%", "\udcff", "x" * 5000:
         assert "no saved command has the ID" in shall("undo", odd).err

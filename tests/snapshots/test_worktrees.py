@@ -18,7 +18,7 @@ def test_an_exact_undo_names_what_goes_and_spares_a_worktree_made_since(agent, s
     agent.sh("echo draft > notes.txt")
     agent.run("rm notes.txt")
     agent.sh(f"""
-        echo x > later.txt; git add .; git commit -qm 'a later commit'; git switch -qc mine; git switch -q main
+        echo x > later.txt; git add .; git commit -qm later; git switch -qc mine; git switch -q main
         git worktree add -q -b side {where}; git config branch.side.remote origin; cd {where}
         echo s > s.txt; git add .; git commit -qm theirs; git branch unused
         echo 1 >> s.txt; git stash -q

@@ -72,7 +72,7 @@ class GitUndo:
         dropped = any(c.new is None and gitstate.is_object(c.path, before.folder) for c in self._changes())
         if len(self._edits.changes) > count or (dropped and under(before.folder, self._stakes)):
             count = len(self._edits.changes)
-            gitstate.add_objects(self._edits, before)
+            commits.add_objects(self._edits, before)
             self._plan.git += [Line("restore", "git's objects")] * (len(self._edits.changes) > count)
 
     def _changes(self) -> Iterator[Change]:
@@ -154,8 +154,14 @@ class GitUndo:
             if self._before.state.at(path) == self._after.state.at(path) or self._before.is_torn:
                 continue
             kept, present = set(self._after.log(name)), self._now.log(name)
-            gone = {line for line in self._before.log(name) if line not in kept} - set(present)
-            if gone and name in ("HEAD", STASH, *self._refs) and self._edits.can_place(path):
+            dropped = {line for line in self._before.log(name) if line not in kept}
+            gone = dropped - set(present)
+            # An undo that was killed may have written the stash's log, and not yet its ref.
+            if (
+                (gone or (dropped and name == STASH))
+                and name in ("HEAD", STASH, *self._refs)
+                and self._edits.can_place(path)
+            ):
                 earlier = [line for line in self._before.log(name) if line in gone or line in present]
                 gitstate.set_log(self._edits, self._now, name, dict.fromkeys([*earlier, *present]))
                 if name == STASH:

@@ -23,7 +23,7 @@ def restore_git(plan: Plan, edits: Edits, now: GitState, then: GitState, changes
         edits.changes |= {change.path: change for change in changes if change.new or not then.is_torn}
         refs, stash = then.refs, then.log()
     else:
-        gitstate.add_objects(edits, then)
+        commits.add_objects(edits, then)
         edits.changes |= {change.path: change for change in _own_part(now, then, own, changes)}
         for worktree in set(then.worktrees) - set(now.worktrees):
             if edits.at(child(then.root_of(worktree), ".git")):

@@ -112,16 +112,6 @@ def is_object(path: str, folder: str) -> bool:
     )
 
 
-def add_objects(edits: Edits, source: GitState) -> None:
-    for name in source.state.listing(source.path("objects")):
-        if name != "info":
-            edits.add_missing(source.path(f"objects/{name}"))
-    edits.add_missing(source.path("lfs"))
-    for path in [path for path in edits.changes if within(path, source.path("objects/pack"))]:
-        if not is_object(path, source.folder):
-            del edits.changes[path]
-
-
 def is_free(name: str, refs: Iterable[str]) -> bool:
     """Git cannot have both `a` and `a/b`."""
     return not any(within(name, other) or within(other, name) for other in refs)
