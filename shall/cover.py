@@ -119,4 +119,5 @@ def _harms(finding: Finding) -> bool:
 
 
 def _first_of(things: Sequence[str]) -> str:
-    return things[0] + (f" and {len(things) - 1} more" if things[1:] else "")
+    more = "over a thousand" if len(things) > 1001 else len(things) - 1
+    return f"{things[0]} and {more} more" if more else things[0]

@@ -1,8 +1,10 @@
 """Walking the project: what is unchanged is reused, and the rest is read in order of worth."""
 
+import heapq
 import math
 import os
 import stat
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -36,6 +38,7 @@ _NAMED_SHARE = 0.92
 # So little is read as it is met, without asking git what it is worth.
 _FREE_FILES, _FREE_BYTES = 200, 4 * CHUNK
 _MAX_WAITING = 200_000
+_UNSEEN = left_out(Gap.UNSEEN)
 
 
 def capture(
@@ -126,7 +129,8 @@ class _Walk:
         self._progress = progress or (lambda files: None)
         self._reader = Reader(store, deadline, lambda: self._progress(self._files))
         self._files = 0
-        self._free_files, self._free_bytes = _FREE_FILES, min(_FREE_BYTES, store.scope.budget // 100)
+        self._halfway = (time.monotonic() + deadline) / 2
+        self._renew_allowance()
         self._waiting: list[_Waiting] = []
         self._seen: dict[str, Seen] | None = None
 
@@ -165,7 +169,7 @@ class _Walk:
                 ]
                 is_unit = len(there) > 1 and there[0] == main_file(there[0])
                 for name in there[:1] if is_unit else there:
-                    draft.files[name] = left_out(Gap.UNSEEN)
+                    draft.files[name] = _UNSEEN
                     if wanted:
                         small = os.lstat(name, dir_fd=outer).st_size <= CHUNK
                         share = Worth.SOURCE.share if small else _NAMED_SHARE
@@ -216,6 +220,10 @@ class _Walk:
         draft.folders = folders
         if len(self._waiting) > _MAX_WAITING:
             self._read_waiting()
+        elif self._waiting and time.monotonic() > self._halfway:
+            # The walk may never reach its end.
+            self._halfway = math.inf
+            self._read_newest()
         return draft if waits or draft.waits else self._finish(draft)
 
     def _draft(self, path: str, folder: Folder, whole: bool) -> _Draft:
@@ -231,48 +239,63 @@ class _Walk:
             else:
                 changed[main_file(name) if units and main_file(name) in units else name] = None
         looks = folder.sizes_and_times() if changed else {}
+        # Refs are read before the objects are listed, or one could name an object that is missed.
+        urgent = self._store.scope.in_git(path) and "/objects/" not in f"/{path}/"
         for name in changed:
             unit = (
                 {each: known.get(each) for each in unit_of(name) if each in listed} if name in units else None
             )
-            draft.files |= dict.fromkeys(unit or [name], left_out(Gap.UNSEEN))
+            for each in unit or (name,):
+                draft.files[each] = _UNSEEN
             if whole or self._is_named(child(path, name)):
                 size, mtime_ns = looks[name]
-                covered = name in entries and entries[name].saved
-                self._take(_Waiting(draft, name, size, mtime_ns, covered, unit), folder.descriptor)
+                file = _Waiting(draft, name, size, mtime_ns, name in entries and entries[name].saved, unit)
+                if urgent or (self._free_files and self._is_free(size)):
+                    self._read(file, folder.descriptor, Worth.SOURCE)
+                else:
+                    draft.waits = True
+                    self._waiting.append(file)
         return draft
 
-    def _take(self, file: _Waiting, outer: int) -> None:
-        store, path = self._store, file.draft.path
-        # Refs are read before the objects are listed, or one could name an object that is missed.
-        if store.scope.in_git(path) and "/objects/" not in f"/{path}/":
-            self._read(file, outer, Worth.SOURCE)
-        elif (
-            self._free_files
-            and file.size <= self._free_bytes
-            and store.used + file.size <= Worth.BULK.share * store.scope.budget
-        ):
-            self._free_files -= 1
-            self._free_bytes -= file.size
-            self._read(file, outer, Worth.SOURCE)
-        else:
-            file.draft.waits = True
-            self._waiting.append(file)
+    def _is_free(self, size: int) -> bool:
+        """Whether a file can be read without asking what it is worth, out of a small allowance."""
+        store = self._store
+        has_room = store.used + size <= Worth.BULK.share * store.scope.budget
+        if not (has_room and self._free_files and size <= self._free_bytes):
+            return False
+        self._free_files -= 1
+        self._free_bytes -= size
+        return True
+
+    def _read_newest(self) -> None:
+        """Git may take too long to say what is uncommitted, but that is mostly what was written last."""
+        self._renew_allowance()
+        newest = heapq.nlargest(_FREE_FILES, self._waiting, key=lambda file: file.mtime_ns)
+        chosen = {id(file): file for file in newest if self._is_free(file.size)}
+        self._waiting = [file for file in self._waiting if id(file) not in chosen]
+        self._read_all([(Worth.SOURCE, file) for file in chosen.values()])
+
+    def _renew_allowance(self) -> None:
+        self._free_files, self._free_bytes = _FREE_FILES, min(_FREE_BYTES, self._store.scope.budget // 100)
 
     def _read_waiting(self) -> None:
+        if self._waiting and self._hurried:
+            self._read_newest()
         waiting, self._waiting = self._waiting, []
-        if not waiting:
-            return
-        self._reader.budget = quota.budget_of(self._store.scope)
-        for (worth, _), group in groupby(self._ranked(waiting), lambda pair: (pair[0], pair[1].draft.path)):
-            files = [file for _, file in group]
+        if waiting:
+            self._reader.budget = quota.budget_of(self._store.scope)
+            self._read_all(self._ranked(waiting))
+
+    def _read_all(self, ranked: list[tuple[Worth, _Waiting]]) -> None:
+        for (worth, path), files in groupby(ranked, lambda pair: (pair[0], pair[1].draft.path)):
             self._progress(self._files)
-            # What is not reached stays marked as unseen.
-            with suppress(OSError, Skipped):
+            try:
                 self._reader.check_time()
-                with reaching(self._store.scope, files[0].draft.path) as outer:
-                    for file in files:
-                        self._read(file, outer, worth)
+            except Skipped:
+                return  # The rest stays marked as unseen.
+            with suppress(OSError), reaching(self._store.scope, path) as outer:
+                for _, file in files:
+                    self._read(file, outer, worth)
 
     def _ranked(self, waiting: list[_Waiting]) -> list[tuple[Worth, _Waiting]]:
         """Asking git costs time too, so it is asked only if something may have to be left out."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 # Reading stops early enough for what was read to be stored before the wait is over.
 READ_SECONDS = 1.4
 WAIT_SECONDS = 1.8
+_MAX_GAPS = 2000
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Cover:
     whole: bool = False
     # Why nothing was saved.
     failure: str = ""
-    # What is at stake and not saved, each with the reason.
+    # What is at stake and not saved, each with the reason. A very long list is cut short.
     lost: tuple[str, ...] = ()
     # The same for folders such as `node_modules`, which the rules let an agent delete anyway.
     rebuildable: tuple[str, ...] = ()
@@ -163,16 +165,17 @@ def _is_folder(store: Store, trees: Trees, path: str) -> bool:
 
 
 def _cover(scope: Scope, whole: bool, unsaved: Iterable[tuple[str, Gap]], stakes: Stakes) -> Cover:
-    found = [(f"{excerpt(scope.show(path))} ({gap.reason})", gap & HARMLESS) for path, gap in unsaved]
     lost = [f"{excerpt(path)} (outside the project)" for path in stakes.outside if os.path.lexists(path)]
-    lost += [text for text, harmless in found if not harmless]
+    rebuildable: list[str] = []
+    for path, gap in takewhile(lambda _: len(lost) < _MAX_GAPS, unsaved):
+        (rebuildable if gap & HARMLESS else lost).append(f"{excerpt(scope.show(path))} ({gap.reason})")
     if (
         scope.git is not None
         and scope.git in stakes.inside
         and (scope.project / scope.git / "reftable").is_dir()
     ):
         lost.append("single branches (git keeps them in a reftable)")
-    return Cover(whole, "", tuple(lost), tuple(text for text, harmless in found if harmless))
+    return Cover(whole, "", tuple(lost), tuple(rebuildable))
 
 
 def _in_project(settings: "Settings", work: Callable[[Scope, float, _Answer], None]) -> Cover:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from enum import IntEnum
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from shall.host.checkouts import checkout_at, root_of
@@ -39,7 +39,8 @@ class Appraiser(ExitStack):
     def __init__(self, scope: Scope) -> None:
         super().__init__()
         self._scope = scope
-        self._root_of = cache(partial(root_of, home=os.path.realpath(scope.home)))
+        self._home = os.path.realpath(scope.home)
+        self._locate = cache(self._find_repository)
         self._repository: Callable[[str], Repository] = cache(self._open)
         self._is_ignored = cache(
             lambda root, folder: bool(folder) and self._repository(root).is_ignored(folder)
@@ -48,18 +49,25 @@ class Appraiser(ExitStack):
         self._unreadable: set[str] = set()
 
     def of(self, folder: str, name: str, size: int, mtime_ns: int) -> Worth:
-        place = str(self._scope.project / folder)
-        root = str(self._scope.root) if self._scope.git_folder_of(folder) == self._scope.git else None
-        root = self._root_of(place) or (root if self._scope.git is not None else None)
+        root, inner = self._locate(folder)
         if root and root not in self._unreadable:
             try:
-                if self._scope.in_git(folder):
-                    return self._of_object(root, folder, name)
-                return self._of_file(root, below(place, root), name, size, mtime_ns)
+                return (
+                    self._of_object(root, folder, name)
+                    if inner is None
+                    else self._of_file(root, inner, name, size, mtime_ns)
+                )
             except Exception:
                 # A damaged repository needs its snapshot more than any.
                 self._unreadable.add(root)
         return Worth.SOURCE if size <= CHUNK else Worth.UNIQUE
+
+    def _find_repository(self, folder: str) -> tuple[str | None, str | None]:
+        """Its root, and the way from there to the folder. That is None in git's own folders."""
+        scope, place = self._scope, str(self._scope.project / folder)
+        git = scope.git_folder_of(folder)
+        root = str(scope.root) if git is not None and git == scope.git else root_of(place, self._home)
+        return root, below(place, root) if root and git is None else None
 
     def _of_file(self, root: str, folder: str, name: str, size: int, mtime_ns: int) -> Worth:
         repository = self._repository(root)
