@@ -110,7 +110,11 @@ def _in_full(change: Change, present: State | None) -> Iterator[Change]:
 
 def _next_state(store: Store, call: SavedCall, present: State | None) -> State | None:
     """The first state after the call's start in which anything that it had at stake is different."""
-    later: list[tuple[float, Trees]] = [(each.time, each.trees) for each in timeline.all_snapshots(store)]
+    # The others may have been taken while the command was at work.
+    at_rest = (
+        each for each in timeline.all_snapshots(store) if each.trigger.startswith(("quiet", "manual", "pre-"))
+    )
+    later: list[tuple[float, Trees]] = [(each.time, each.trees) for each in at_rest]
     later += [(each.time, each.before) for each in calls.all_calls(store)]
     for moment, trees in sorted(later, key=lambda pair: pair[0]):
         holds_it = moment > call.time and trees.whole and all(map(trees.holds, call.before.tops))
