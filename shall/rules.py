@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import shall
 from shall.calls import Call, FileAccess
 from shall.config import Settings, find_project, load_settings
 from shall.config.load import PROJECT_FILE
@@ -104,7 +105,7 @@ def policy_for(call: Call, settings: Settings) -> Policy:
 
 def _own_paths(settings: Settings, env: Mapping[str, str]) -> Iterable[str | Path]:
     yield from (settings.folders.config, settings.folders.config_file, settings.folders.state)
-    yield os.path.dirname(__file__)
+    yield os.path.dirname(shall.__file__)
     yield os.path.join(sys.prefix, "bin", "shall")
     yield f"/tmp/shall-{os.getuid()}"
     if runtime := env.get("XDG_RUNTIME_DIR"):

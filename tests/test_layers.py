@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import shall
+from tests.verdicts import assess
 
 PACKAGE = Path(shall.__file__).parent
 # Each may import those before it.
@@ -82,3 +83,10 @@ def test_no_pattern_repeats_a_group_possessively():
     """Python before 3.11.5, which Debian 12 has, mismatches `(?:x)*+`. Write `(?>(?:x)*)`."""
     possessive = re.compile(r"(?<!\\)\)([*+?]|\{+\d*,\d*\}+)\+")
     assert [file for file in PACKAGE.rglob("*.py") if possessive.search(file.read_text())] == []
+
+
+@pytest.mark.parametrize("file", ["__init__.py", "service/client.py", "policy/kinds.py"])
+def test_all_of_its_own_code_is_protected(file):
+    assert [finding.kind for finding in assess(f"echo x > {PACKAGE.resolve() / file}").stops] == [
+        "self.change"
+    ]

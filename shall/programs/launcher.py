@@ -222,7 +222,7 @@ class Launcher:
 
     def check_target(self, arguments: Sequence[str]) -> None:
         """Notes ordinary work that is pointed at a live system."""
-        if name := variables.pointing_at_production(self.state.variables):
+        if name := variables.pointing_at_production({n: text_of(v) for n, v in self.state.variables.items()}):
             self.note(Notice("project.wider", f"{name} points at production"))
         elif word := next((word for word in arguments if intent.suggests_production(word[:200])), None):
             self.note(Notice("project.wider", f"`{word}` points at production"))

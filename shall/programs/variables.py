@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from shall.programs import intent
 from shall.programs.effects import Deed, Effect, RunCode, Unknown
-from shall.programs.state import Value, text_of
 
 _HOLD_COMMANDS = frozenset(
     "EDITOR VISUAL PAGER MANPAGER BROWSER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GH_PAGER GH_EDITOR "
@@ -48,12 +47,8 @@ def effects_of_setting(name: str, value: str) -> list[Effect]:
     return [Deed.DISARM] if _OURS.fullmatch(name) else []
 
 
-def pointing_at_production(variables: Mapping[str, Value]) -> str | None:
+def pointing_at_production(variables: Mapping[str, str]) -> str | None:
     for name, value in variables.items():
-        if (
-            name not in _BUILD_MODES
-            and _SELECTS_A_SYSTEM.search(name)
-            and intent.suggests_production(text_of(value))
-        ):
+        if name not in _BUILD_MODES and _SELECTS_A_SYSTEM.search(name) and intent.suggests_production(value):
             return name
     return None
