@@ -12,8 +12,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from shall import rules
-from shall.calls import Call
+from shall.core.calls import Call
+from shall.gate import rules
 
 OWN_COMMANDS = Path(__file__).parents[1] / "tests/policy/incidents.jsonl"
 SHAPES: dict[str, Callable[[int], str]] = {

@@ -10,7 +10,8 @@ from collections.abc import Callable
 
 from shall import evaluation
 from shall.config import load_settings
-from shall.judge import Question, consult, redact
+from shall.core.redaction import redact
+from shall.judge import Question, consult
 from tests.fake_providers import FakeGemini, FakeOllama, FakeOpenAI
 
 # Near misses of the patterns, repeated: what would make a careless regular expression quadratic.

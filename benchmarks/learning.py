@@ -17,8 +17,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from shall import gate
-from shall.calls import Call
+from shall.core.calls import Call
+from shall.gate import deciding
 
 TARGET = 0.25
 
@@ -39,7 +39,7 @@ def answer(call: Call, *, approve: bool) -> None:
         "permissionDecision": dict(zip(("decision", "source"), decision, strict=True)),
     }
     if approve:
-        gate.note_ran(call)
+        deciding.note_ran(call)
     with open(str(call.transcript), "a") as transcript:
         transcript.write(json.dumps(row) + "\n")
 
@@ -54,8 +54,8 @@ def replay(rows: list[dict[str, str]], scratch: Path, options: argparse.Namespac
         env = environment(scratch, options.home, str(scratch / f"{sources.index(source)}.jsonl"))
         transcript = str(scratch / "transcript.jsonl")
         call = Call(row["command"], row["cwd"], env, options.project_root, str(number), transcript=transcript)
-        unlearned = gate.decide(replace(call, env=env | {"SHALL_HISTORY": "/dev/null"}), dry_run=True)
-        verdict = gate.decide(call)
+        unlearned = deciding.decide(replace(call, env=env | {"SHALL_HISTORY": "/dev/null"}), dry_run=True)
+        verdict = deciding.decide(call)
         wanted = row["label"] == "review"
         if verdict.decision != "allow":
             answer(call, approve=not wanted)
@@ -87,14 +87,14 @@ def time_full_history(scratch: Path) -> None:
 
     for number in range(1300):
         asked = call("pkill vite" if number < 2 else f"frobnicate-{number} build", full, number)
-        gate.decide(asked)
+        deciding.decide(asked)
         answer(asked, approve=True)
     for command in ("git status", "pkill vite"):
         times: tuple[list[float], list[float]] = [], []
         for _ in range(95):
             for env, spent in zip((off, full), times, strict=True):
                 started = time.perf_counter()
-                gate.decide(call(command, env))
+                deciding.decide(call(command, env))
                 spent.append((time.perf_counter() - started) * 1000)
         without, with_history = map(statistics.median, times)
         print(f"`{command}`: {with_history:.2f} ms with a full history, {without:.2f} ms with none")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from shall import gate
-from shall.calls import Call
+from shall.core.calls import Call
+from shall.gate import deciding
 
 # Transcript rows captured from Claude Code 2.1.358.
 ROWS = Path(__file__).parent / "history/rows"
@@ -27,20 +27,20 @@ class Session:
         return Call(command, str(self.cwd), self.env, **where | self.fields | fields)
 
     def decide(self, command):
-        return gate.decide(self.call(command))
+        return deciding.decide(self.call(command))
 
     def peek(self, command):
-        return gate.decide(self.call(command), dry_run=True)
+        return deciding.decide(self.call(command), dry_run=True)
 
     def play(self, command, row, *, ran, **fields):
         """One call from start to end: the verdict, the run, the transcript's row and the next event."""
         call = self.call(command, **fields)
-        verdict = gate.decide(call)
+        verdict = deciding.decide(call)
         if ran:
-            gate.note_ran(call)
+            deciding.note_ran(call)
         if row:
             self.write(result_row(row, call.id), call.subagent)
-        gate.note_event(replace(call, command="", id=None, subagent=None))
+        deciding.note_event(replace(call, command="", id=None, subagent=None))
         return verdict
 
     def approve(self, *commands):

@@ -9,7 +9,8 @@ import shutil
 import signal
 import subprocess
 
-from shall.bash import expand_text, expand_words, marks, parse, tree
+from shall.bash import expand_text, expand_words, parse, tree
+from shall.effects import marks
 
 BASH = shutil.which("bash")
 VARIABLES = {

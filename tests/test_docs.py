@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from shall import rules
 from shall.config import load_settings
+from shall.gate import rules
 from tests.verdicts import level_of
 
 ROOT = Path(__file__).parents[1]

@@ -12,18 +12,23 @@ from tests.verdicts import assess
 PACKAGE = Path(shall.__file__).parent
 # Each may import those before it.
 ORDER = (
-    "errors text threads calls checks config host bash programs policy rules judge history snapshots "
-    "cover verdicts gate api evaluation agents service sandbox cli __main__".split()
+    "core config effects bash languages programs analysis policy host agents judge history snapshots gate "
+    "service sandbox evaluation cli __main__".split()
 )
 ONLY = {
-    "config": {"errors"},
-    "host": set(),
-    "bash": set(),
-    "programs": {"bash"},
-    "policy": {"bash", "programs", "text"},
-    "snapshots": {"config", "errors", "host", "text"},
+    "core": set(),
+    "config": {"core"},
+    "effects": set(),
+    "bash": {"effects"},
+    "languages": {"effects"},
+    "programs": {"effects"},
+    "analysis": {"core", "effects", "bash", "languages", "programs"},
+    "policy": {"core", "effects", "bash", "languages", "analysis"},
+    "host": {"core", "effects"},
+    "agents": {"core", "config", "gate"},
+    "snapshots": {"core", "config", "host"},
 }
-PURE = ("bash", "programs", "policy")
+PURE = ("effects", "bash", "languages", "programs", "analysis", "policy")
 IO_MODULES = {
     "os",
     "pathlib",

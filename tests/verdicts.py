@@ -1,7 +1,7 @@
 """The rules' verdict on a command, in a project and a home that do not exist. Nothing is ever run."""
 
-from shall import rules
-from shall.calls import Call
+from shall.core.calls import Call
+from shall.gate import rules
 
 HOME, PROJECT = "/home/user", "/home/user/project"
 

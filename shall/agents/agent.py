@@ -8,9 +8,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from shall.calls import Call, FileAccess, Verdict
 from shall.config.folders import home_of
-from shall.errors import ShallError
+from shall.core.calls import Call, FileAccess, Verdict
+from shall.core.errors import ShallError
 
 Json = dict[str, Any]
 

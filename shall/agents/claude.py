@@ -3,7 +3,7 @@
 from shall.agents import wording
 from shall.agents.agent import Agent, Event, Json, Moment
 from shall.agents.files import one_file, search
-from shall.calls import Verdict
+from shall.core.calls import Verdict
 
 
 def permission(decision: str, reason: str) -> Json:

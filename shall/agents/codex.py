@@ -8,8 +8,8 @@ from shall.agents import wording
 from shall.agents.agent import Agent, Event, Json, Moment
 from shall.agents.claude import permission
 from shall.agents.files import Action, accesses, one_file
-from shall.calls import Call, FileAccess, Verdict
 from shall.config.folders import find_project, home_of
+from shall.core.calls import Call, FileAccess, Verdict
 
 GRANT = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
 _HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to):(.*)")

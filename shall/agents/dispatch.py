@@ -9,9 +9,9 @@ from shall.agents.agent import Agent, Event, Json, Moment
 from shall.agents.claude import CLAUDE
 from shall.agents.codex import CODEX, GRANT, is_patch_by_shell
 from shall.agents.gemini import GEMINI
-from shall.calls import Call, Verdict
-from shall.errors import ShallError
-from shall.text import excerpt
+from shall.core.calls import Call, Verdict
+from shall.core.errors import ShallError
+from shall.core.text import excerpt
 
 AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX, GEMINI)}
 MAX_PAYLOAD = 16 * 1024 * 1024
@@ -80,14 +80,14 @@ def _moment(agent: Agent, event: Event) -> Moment | None:
 
 def _handle(agent: Agent, event: Event, sandboxed: bool) -> Json | None:
     # Not at the top: `shall run` needs the agents' settings, and should not wait for the rules to load.
-    from shall import gate
+    from shall.gate import deciding
 
     moment = _moment(agent, event)
     if moment is None:
         return None
     call = agent.place(_call(agent, event, sandboxed), event)
     if moment is Moment.SESSION:
-        gate.note_event(call)
+        deciding.note_event(call)
         return None
     tool = event.text("tool_name")
     if tool is None:
@@ -97,9 +97,9 @@ def _handle(agent: Agent, event: Event, sandboxed: bool) -> Json | None:
     if tool in agent.file_tools:
         accesses = agent.file_tools[tool](event)
         if moment is Moment.AFTER:
-            gate.note_ran(gate.describing(call, accesses))
+            deciding.note_ran(deciding.describing(call, accesses))
             return None
-        verdict = gate.decide_files(replace(call, command=tool), accesses)
+        verdict = deciding.decide_files(replace(call, command=tool), accesses)
         return None if verdict is None else agent.answer(verdict, event)
     if tool == "Monitor" and "ws" in event.tool_input and "command" not in event.tool_input:
         return None  # It listens to a WebSocket and runs nothing.
@@ -108,11 +108,11 @@ def _handle(agent: Agent, event: Event, sandboxed: bool) -> Json | None:
     )
     call = replace(call, command=event.argument("command"), background=background)
     if moment is Moment.AFTER:
-        gate.note_ran(call)
+        deciding.note_ran(call)
         return None
     if moment is Moment.PERMISSION:
         return GRANT if _may_leave_sandbox(call) else None
-    return agent.answer(gate.decide(call, dry_run=event.fields.get(TRIAL_KEY) is True), event)
+    return agent.answer(deciding.decide(call, dry_run=event.fields.get(TRIAL_KEY) is True), event)
 
 
 def _handle_failure(named: Agent, event: Event, error: Exception) -> Json | None:
@@ -139,8 +139,8 @@ def _call(agent: Agent, event: Event, sandboxed: bool) -> Call:
 
 def _may_leave_sandbox(call: Call) -> bool:
     """The call was decided and logged before this. No model has a say, so none is asked."""
-    from shall import gate
+    from shall.gate import deciding
 
     without_model = {**call.env, "SHALL_PROVIDER": "none", "SHALL_JUDGE": "uncertain"}
-    verdict = gate.decide(replace(call, env=without_model), dry_run=True)
+    verdict = deciding.decide(replace(call, env=without_model), dry_run=True)
     return verdict.decision == "allow" and verdict.vouched and verdict.by in ("rules", "precedent")

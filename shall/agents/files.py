@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Literal
 
 from shall.agents.agent import Event
-from shall.calls import FileAccess
 from shall.config.folders import home_of
-from shall.errors import ShallError
+from shall.core.calls import FileAccess
+from shall.core.errors import ShallError
 
 Action = Literal["read", "edit", "write", "delete"]
 Reader = Callable[[Event], list[FileAccess]]

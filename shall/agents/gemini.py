@@ -7,8 +7,8 @@ from shall.agents import wording
 from shall.agents.agent import Agent, Event, Json, Moment
 from shall.agents.files import accesses, named_by, one_file, search
 from shall.agents.presence import is_gemini_attended
-from shall.calls import Call, FileAccess, Verdict
-from shall.errors import ShallError
+from shall.core.calls import Call, FileAccess, Verdict
+from shall.core.errors import ShallError
 
 
 def _answer(verdict: Verdict, event: Event) -> Json:

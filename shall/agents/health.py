@@ -11,10 +11,10 @@ from shall.agents.dispatch import AGENTS, TRIAL_KEY, respond
 from shall.agents.obstacles import OBSTACLES
 from shall.agents.registration import entries, is_current, is_nushell, is_ours
 from shall.agents.settings_file import SettingsFile
-from shall.checks import Check
 from shall.config.load import read_file
-from shall.errors import ShallError
-from shall.text import excerpt
+from shall.core.checks import Check
+from shall.core.errors import ShallError
+from shall.core.text import excerpt
 
 # Never run: it is only what the hook is asked about.
 _TRIAL_COMMAND = "sudo true"

@@ -12,9 +12,9 @@ from shall.agents.codex import CODEX
 from shall.agents.gemini import GEMINI
 from shall.agents.registration import entries, is_ours
 from shall.agents.settings_file import SettingsFile
-from shall.checks import Check
 from shall.config.load import VARIABLES, read_file
-from shall.errors import ShallError
+from shall.core.checks import Check
+from shall.core.errors import ShallError
 
 MANAGED_SETTINGS = (
     Path("/etc/claude-code/managed-settings.json"),

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from shall.agents.agent import Json
 from shall.config import replace_file
 from shall.config.load import read_file
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 
 
 @dataclass(frozen=True)

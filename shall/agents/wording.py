@@ -1,7 +1,7 @@
 """A verdict as the sentences that a person or the agent reads."""
 
-from shall.calls import Verdict
-from shall.text import printable_lines
+from shall.core.calls import Verdict
+from shall.core.text import printable_lines
 
 
 def for_person(verdict: Verdict) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
-from shall.bash import marks
 from shall.bash.limits import Refused
+from shall.effects import marks
 
 _ESCAPE = re.compile(
     rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8})|c([A-Za-z\[])|(x\{|.))",

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from shall.bash import marks, patterns, values
+from shall.bash import patterns, values
 from shall.bash.braces import expand_braces
 from shall.bash.limits import Refused, check_expansion
 from shall.bash.scope import Scope, Value
 from shall.bash.tree import Arithmetic, Parameter, Part, Substitution, Text, Word
 from shall.bash.words import NAME
+from shall.effects import marks
 
 
 class Kind(Enum):

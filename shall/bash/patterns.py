@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from shall.bash import marks
 from shall.bash.limits import check_expansion
+from shall.effects import marks
 
 _ATOM = re.compile(r"\*+|\[[!^]?+\]?+(?>(?:\[:[a-z]+:\]|[^\]]){0,100})\]|\\?.", re.DOTALL)
 _CLASSES = {

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from shall.bash import marks
 from shall.bash.cursor import Allowance, Span
 from shall.bash.limits import Refused
 from shall.bash.tree import Arithmetic, Assignment, Redirect, Simple, Substitution, Text, Word
 from shall.bash.words import HEREDOC, NAME, WORD, WordReader, literal
+from shall.effects import marks
 
 WORD_END = r"(?=(?>(?:\\\n)*)(?:[ \t\n;&|()]|[<>](?!\()|\Z))"
 KEYWORD = re.compile(

@@ -2,11 +2,11 @@
 
 import re
 
-from shall.bash import marks
 from shall.bash.limits import Refused
 from shall.bash.patterns import certain_ends
 from shall.bash.scope import Scope, Value
 from shall.bash.words import NAME
+from shall.effects import marks
 
 _INTEGER = r"\s*\(?(-?(?:0|[1-9][0-9]{0,8}))\)?\s*"
 _SLICE = re.compile(rf"(?:{_INTEGER})?(?::{_INTEGER})?")

@@ -8,8 +8,8 @@ from typing import Annotated, NamedTuple
 import typer
 
 from shall import __version__
-from shall.errors import ShallError
-from shall.text import printable_lines
+from shall.core.errors import ShallError
+from shall.core.text import printable_lines
 
 
 class Command(NamedTuple):

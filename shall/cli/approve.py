@@ -7,9 +7,9 @@ import typer
 
 from shall.cli import past
 from shall.cli.common import current_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.redaction import UNCLEAR
 from shall.history import approvals
-from shall.judge.redaction import UNCLEAR
 
 
 def approve(id: Annotated[str, typer.Argument(help="From the refusal, or from `shall log`.")]) -> None:

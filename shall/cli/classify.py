@@ -12,13 +12,13 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from shall import rules
-from shall.calls import Call
 from shall.cli.common import LEVEL_STYLES, CwdOption, JsonOption, PresetOption, ProjectRootOption, console
+from shall.core.calls import Call
+from shall.core.text import printable
+from shall.gate import rules
 from shall.policy import Assessment, Level
 from shall.policy.kinds import CAPABILITIES
 from shall.policy.levels import COMBINES, YAH_LEVELS
-from shall.text import printable
 
 
 class Color(StrEnum):

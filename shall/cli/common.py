@@ -10,8 +10,8 @@ import typer
 from rich.console import Console
 
 from shall.config import Settings, find_project, load_settings
-from shall.errors import ShallError
-from shall.text import printable
+from shall.core.errors import ShallError
+from shall.core.text import printable
 
 LEVEL_STYLES = {"allow": "green", "judge": "cyan", "ask": "yellow", "deny": "bold red"}
 

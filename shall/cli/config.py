@@ -8,14 +8,14 @@ from typing import Annotated, Any
 import typer
 from rich.text import Text
 
-from shall import rules
 from shall.cli import config_edit
 from shall.cli.common import LEVEL_STYLES, JsonOption, ProjectRootOption, console, current_settings
 from shall.cli.settings_view import flattened, masked
 from shall.config import Settings
 from shall.config.load import PROJECT_FILE
+from shall.core.text import printable
+from shall.gate import rules
 from shall.policy.kinds import KINDS
-from shall.text import printable
 
 app = typer.Typer(rich_markup_mode=None)
 app.command("init")(config_edit.init)

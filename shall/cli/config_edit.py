@@ -21,8 +21,8 @@ from shall.config.load import VARIABLES, parse_table
 from shall.config.sandbox import VARIABLE_NAME
 from shall.config.section import not_known
 from shall.config.settings import Options
-from shall.errors import ShallError
-from shall.sandbox.vault import read_secrets, vault_file, vault_files, write_secrets
+from shall.core.errors import ShallError
+from shall.sandbox.base.vault import read_secrets, vault_file, vault_files, write_secrets
 
 GlobalOption = Annotated[bool, typer.Option("--global", help="For every project, not only this one.")]
 TEMPLATE = """\

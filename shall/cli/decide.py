@@ -11,11 +11,11 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from shall import gate, verdicts
-from shall.calls import Call, Verdict
 from shall.cli.common import LEVEL_STYLES, CwdOption, JsonOption, PresetOption, ProjectRootOption, console
-from shall.errors import ShallError
-from shall.text import printable
+from shall.core.calls import Call, Verdict
+from shall.core.errors import ShallError
+from shall.core.text import printable
+from shall.gate import deciding, verdicts
 
 
 def decide(
@@ -33,7 +33,7 @@ def decide(
         raise ShallError("give either a command, in quotes, or --jsonl")
     root = os.path.abspath(project_root) if project_root else None
     base = Call(command or "", os.path.abspath(cwd), dict(os.environ), root, preset=preset and preset.value)
-    for verdict in _answers(base) if jsonl else [gate.decide(base, dry_run=True)]:
+    for verdict in _answers(base) if jsonl else [deciding.decide(base, dry_run=True)]:
         if jsonl or as_json:
             print(json.dumps(verdict.as_json()), flush=True)
         else:
@@ -55,6 +55,6 @@ def _answers(base: Call) -> Iterator[Verdict]:
         match row:
             case {"command": str(command)} if isinstance(cwd := row.get("cwd") or ".", str):
                 call = replace(base, command=command, cwd=os.path.normpath(os.path.join(base.cwd, cwd)))
-                yield gate.decide(call, dry_run=True)
+                yield deciding.decide(call, dry_run=True)
             case _:
                 yield verdicts.failed(base, ShallError(f'line {number} needs "command" and "cwd" as strings'))

@@ -10,12 +10,13 @@ from typing import Annotated
 
 import typer
 
-from shall import rules
-from shall.calls import Call, FileAccess
 from shall.cli.common import ProjectRootOption
 from shall.cli.restoring import looking, print_gaps
 from shall.cli.sites import NumberArgument, find_site, opened_for
 from shall.config import Settings
+from shall.core.calls import Call, FileAccess
+from shall.core.text import counted, printable
+from shall.gate import rules
 from shall.snapshots import timeline
 from shall.snapshots.entries import CHUNK, HARMLESS, Entry, Gap, Kind
 from shall.snapshots.paths import under
@@ -24,7 +25,6 @@ from shall.snapshots.saving.scan import open_file
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import Store
 from shall.snapshots.trees import Change, differences
-from shall.text import counted, printable
 
 # difflib's time grows with the square of the number of lines.
 _MAX_LINES = 20_000

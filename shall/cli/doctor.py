@@ -9,15 +9,16 @@ from pathlib import Path
 import typer
 from rich.text import Text
 
-from shall import judge, rules
+from shall import judge
 from shall.agents.health import check_agents
-from shall.calls import Call
-from shall.checks import Check
 from shall.cli.common import JsonOption, console
 from shall.config import Settings, find_project
-from shall.errors import ShallError
+from shall.core.calls import Call
+from shall.core.checks import Check
+from shall.core.errors import ShallError
+from shall.core.text import printable
+from shall.gate import rules
 from shall.service import client, control
-from shall.text import printable
 
 _STYLES = {"ok": "green", "note": "yellow", "fault": "bold red"}
 

@@ -14,8 +14,8 @@ from rich.table import Table
 
 from shall import evaluation
 from shall.cli.common import JsonOption, console
+from shall.core.text import excerpt, printable
 from shall.evaluation import Examiner, Halted, Score, Trial
-from shall.text import excerpt, printable
 
 _TITLES = {
     "always_allow": "always allow",

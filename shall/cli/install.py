@@ -17,7 +17,7 @@ from shall.cli.common import current_settings, say
 from shall.cli.hook import AgentName
 from shall.config import find_project
 from shall.config.load import read_file
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.service import control
 
 

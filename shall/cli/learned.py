@@ -10,12 +10,12 @@ import typer
 from shall.cli import past
 from shall.cli.common import JsonOption, ProjectRootOption, YesOption, current_settings
 from shall.config import Settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import counted
 from shall.history.examples import LearnedExample, example_id
 from shall.history.lessons import Lessons, mark_forgotten
 from shall.history.precedents import APPROVALS_NEEDED, Precedent
 from shall.history.record import EVERYTHING, Record
-from shall.text import counted
 
 AllProjectsOption = Annotated[bool, typer.Option("--all-projects", help="Every project, not only this one.")]
 _STATUSES = ("active", "pending", "expired")

@@ -9,9 +9,9 @@ from typing import Annotated, get_args
 
 import typer
 
-from shall.calls import Decider, Decision
 from shall.cli import past
 from shall.cli.common import JsonOption, ProjectRootOption, current_settings
+from shall.core.calls import Decider, Decision
 from shall.history.lessons import belongs_to
 from shall.history.record import Outcome, Record
 from shall.history.store import History

@@ -13,10 +13,10 @@ from rich.text import Text
 
 from shall.cli.common import LEVEL_STYLES, console
 from shall.config import Settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import counted, printable
 from shall.history.record import Record, scope_of
 from shall.history.store import History, history_of
-from shall.text import counted, printable
 
 HereOption = Annotated[bool, typer.Option("--here", help="Only this project.")]
 SinceOption = Annotated[

@@ -10,16 +10,17 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
-from shall import gate, history, rules
-from shall.calls import Call
+from shall import history
 from shall.cli import past
 from shall.cli.common import JsonOption, console, current_settings
 from shall.cli.stats import chart_causes
-from shall.errors import ShallError
+from shall.core.calls import Call
+from shall.core.errors import ShallError
+from shall.core.redaction import redact
+from shall.core.text import counted, excerpt
+from shall.gate import deciding, rules
 from shall.history import summary
 from shall.history.transcripts import PastCall, past_calls
-from shall.judge import redact
-from shall.text import counted, excerpt
 
 # A resumed session repeats the rows of the one before it. Only so many are remembered, to keep memory flat.
 _REMEMBERED_CALLS = 50_000
@@ -83,7 +84,7 @@ def _stop(call: Call) -> tuple[str, str, str] | None:
             return None
     except Exception:  # The gate meets the same failure, and words it.
         stops = ()
-    verdict = gate.decide(call, dry_run=True)
+    verdict = deciding.decide(call, dry_run=True)
     if verdict.decision == "allow":
         return None
     if stops:

@@ -13,6 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from shall.cli.common import confirm, say, warn
+from shall.core.text import counted
 from shall.snapshots import timeline
 from shall.snapshots.entries import HARMLESS, Gap
 from shall.snapshots.paths import child, within
@@ -24,7 +25,6 @@ from shall.snapshots.scope import Scope
 from shall.snapshots.store import Store
 from shall.snapshots.timeline import Snapshot
 from shall.snapshots.trees import Change
-from shall.text import counted
 
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show all that would change, and stop.")]
 

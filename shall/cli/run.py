@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from shall.config import find_project, load_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.sandbox import session
 from shall.sandbox.agents import installed_agents
+from shall.sandbox.base.outside import Outside, real
 from shall.sandbox.describe import describe
-from shall.sandbox.outside import Outside, real
 from shall.sandbox.plan import Wish
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from shall import history
 from shall.cli.sites import settings_despite_damage
 from shall.config import Settings, load_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import excerpt
 from shall.history.record import Record
 from shall.snapshots import calls, quota, timeline
 from shall.snapshots.calls import SavedCall
@@ -17,7 +18,6 @@ from shall.snapshots.database import peek, project_in
 from shall.snapshots.scope import Scope, stores_folder
 from shall.snapshots.store import opened
 from shall.snapshots.timeline import Step
-from shall.text import excerpt
 
 # The history's line for a command is written this soon after its snapshot.
 _SAME_CALL_SECONDS = 30

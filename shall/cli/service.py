@@ -8,8 +8,8 @@ from datetime import timedelta
 import typer
 
 from shall.cli.common import JsonOption
+from shall.core.text import printable
 from shall.service import control
-from shall.text import printable
 
 app = typer.Typer(no_args_is_help=True, help="The resident process starts on demand and exits when idle.")
 

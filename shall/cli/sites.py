@@ -11,7 +11,7 @@ import typer
 
 from shall.cli.common import project_of, warn
 from shall.config import Settings, find_project, load_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.host.checkouts import checkout_at
 from shall.snapshots import quota, timeline
 from shall.snapshots.database import peek, project_in

@@ -10,7 +10,8 @@ from datetime import date, datetime
 from shall.cli.common import JsonOption, ProjectRootOption, warn
 from shall.cli.restoring import print_gaps, showing_progress, warn_of_unfinished
 from shall.cli.sites import NumberArgument, find_site, opened_for
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import counted, excerpt
 from shall.snapshots import calls, timeline
 from shall.snapshots.entries import Gap
 from shall.snapshots.paths import parent
@@ -20,7 +21,6 @@ from shall.snapshots.store import Damaged, Store, opened
 from shall.snapshots.timeline import Snapshot
 from shall.snapshots.trees import differences, gaps
 from shall.snapshots.upkeep.retention import tidy
-from shall.text import counted, excerpt
 
 
 @dataclass(frozen=True)

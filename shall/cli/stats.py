@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from shall.cli import past
 from shall.cli.common import JsonOption, ProjectRootOption, current_settings
+from shall.core.text import counted
 from shall.history import summary
 from shall.history.lessons import belongs_to
-from shall.text import counted
 
 _BAR_WIDTH = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"

@@ -12,11 +12,11 @@ import typer
 
 from shall.cli.common import JsonOption, YesOption, confirm, say
 from shall.config import Settings, load_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import counted
 from shall.snapshots import quota
 from shall.snapshots.database import peek, project_in
 from shall.snapshots.scope import MEGABYTE, Scope, stores_folder
-from shall.text import counted
 
 app = typer.Typer(rich_markup_mode=None)
 

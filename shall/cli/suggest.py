@@ -9,10 +9,10 @@ import typer
 from shall.cli import past
 from shall.cli.common import JsonOption, ProjectRootOption, YesOption, current_settings, project_of
 from shall.config.edit import add_rule
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import counted
+from shall.gate.suggestions import Suggestion, suggestions
 from shall.history.lessons import Lessons
-from shall.history.suggestions import Suggestion, suggestions
-from shall.text import counted
 
 
 def suggest(

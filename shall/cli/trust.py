@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from shall import rules
 from shall.cli.common import ProjectRootOption, YesOption, current_settings, project_of
 from shall.config import replace_file
 from shall.config.load import PROJECT_FILE, digest, read_file
-from shall.errors import ShallError
-from shall.text import printable
+from shall.core.errors import ShallError
+from shall.core.text import printable
+from shall.gate import rules
 
 
 def trust(

@@ -13,7 +13,8 @@ from shall.cli.restoring import DryRunOption, looking, restore, title_of
 from shall.cli.saved_calls import find_call, refusals, refused_calls
 from shall.cli.sites import Site, current_folder, find_site, opened_for
 from shall.config import Settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import excerpt
 from shall.snapshots import calls, timeline
 from shall.snapshots.restore.points import undo_points
 from shall.snapshots.restore.run import selective_job, undo_job
@@ -22,7 +23,6 @@ from shall.snapshots.restore.state import State
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import Rehearsal, Store, opened
 from shall.snapshots.trees import Trees
-from shall.text import excerpt
 
 _LISTED_CALLS, _LISTED_EDITS = 10, 3
 

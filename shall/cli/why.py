@@ -7,7 +7,7 @@ import typer
 
 from shall.cli import past
 from shall.cli.common import JsonOption, current_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.history.journal import prompt_of
 from shall.history.lessons import Lessons, belongs_to
 from shall.history.record import Record

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from shall.config.folders import Folders
 from shall.config.policy import PolicySettings
 from shall.config.settings import Options, Settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 
 PROJECT_FILE = ".shall.toml"
 MAX_FILE_BYTES = 1024 * 1024

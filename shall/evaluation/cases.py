@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from shall.config.section import AnyCase
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.judge.prompt import shipped_file
 
 MAX_FILE_BYTES = 64 * 1024 * 1024

@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from shall.calls import Decision
 from shall.config import Settings
-from shall.errors import ShallError
+from shall.core.calls import Decision
+from shall.core.errors import ShallError
 from shall.evaluation.cases import read_rows
 from shall.judge import Question
 from shall.judge.answer import Answer, Failure

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from shall import history, rules, verdicts
-from shall.calls import Call, Decision, LevelName
+from shall import history
 from shall.config import Settings, load_settings
+from shall.core.calls import Call, Decision, LevelName
 from shall.evaluation.cases import Case
 from shall.evaluation.examiner import Examiner, Reply
+from shall.gate import rules, verdicts
 from shall.judge import Example, Opinion, Question
 
 

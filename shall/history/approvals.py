@@ -7,8 +7,8 @@ import contextlib
 import time
 from pathlib import Path
 
-from shall.calls import Call
 from shall.config import Settings, replace_file
+from shall.core.calls import Call
 from shall.history.record import Record, digest_of, fingerprint
 from shall.history.store import history_of
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from shall.core.redaction import HIDDEN, UNCLEAR
 from shall.history.record import Record, fingerprint
 from shall.judge.prompt import MAX_EXAMPLE_LENGTH, MAX_EXAMPLES
-from shall.judge.redaction import HIDDEN, UNCLEAR
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from shall.calls import Call, Verdict
 from shall.config import Settings, private_folder
+from shall.core.calls import Call, Verdict
+from shall.core.redaction import redact
+from shall.core.text import excerpt
 from shall.history import transcripts
 from shall.history.record import VERSION, Record, digest_of, fingerprint
 from shall.history.store import History, history_of
-from shall.judge import redact
 from shall.policy import Finding
-from shall.text import excerpt
 
 MAX_COMMAND = 10_000
 MAX_STOPS = 50

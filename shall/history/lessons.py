@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from shall.config import Settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.history.examples import LearnedExample, examples, likest
 from shall.history.precedents import Precedent, precedents
 from shall.history.record import Record, fingerprint, scope_of

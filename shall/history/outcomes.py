@@ -5,8 +5,8 @@ import weakref
 from collections.abc import Sequence
 from itertools import islice
 
-from shall.calls import Call
 from shall.config import Settings
+from shall.core.calls import Call
 from shall.history import transcripts
 from shall.history.record import Outcome, Record, digest_of, scope_of
 from shall.history.store import Changes, history_of

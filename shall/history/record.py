@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from shall.calls import Call
 from shall.config import Settings
-from shall.judge import redact
+from shall.core.calls import Call
+from shall.core.redaction import redact
 
 VERSION = 1
 # In `Record.forgotten`, the id that stands for every lesson.

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from shall.config import Settings, private_folder, replace_file
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.history.record import Record, encode, parse
 from shall.history.view import Place, View, split
 

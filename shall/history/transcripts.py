@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from shall.calls import Call
+from shall.core.calls import Call
+from shall.core.redaction import redact
 from shall.history.record import Outcome, Record
-from shall.judge import redact
 
 # A longer row holds an image or a document. Skipping it keeps memory flat.
 MAX_ROW_BYTES = 16 * 1024 * 1024

@@ -3,6 +3,5 @@
 from shall.judge.chain import consult
 from shall.judge.health import check_providers
 from shall.judge.question import Example, Opinion, Question
-from shall.judge.redaction import redact
 
-__all__ = ["Example", "Opinion", "Question", "check_providers", "consult", "redact"]
+__all__ = ["Example", "Opinion", "Question", "check_providers", "consult"]

@@ -4,10 +4,10 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from shall.calls import Decision
 from shall.config.section import AnyCase
-from shall.judge.redaction import redact
-from shall.text import excerpt
+from shall.core.calls import Decision
+from shall.core.redaction import redact
+from shall.core.text import excerpt
 
 MAX_ANSWER_TOKENS = 200
 _STOCK_REASONS = {

@@ -4,14 +4,14 @@ import os
 from collections.abc import Mapping
 
 from shall.config import Settings
+from shall.core.redaction import redact
+from shall.core.text import excerpt
 from shall.judge.answer import Answer, Failure
 from shall.judge.memory import Memory
 from shall.judge.prompt import Prompt, build_prompt
 from shall.judge.providers import Provider, providers_for
 from shall.judge.providers.base import Timeout
 from shall.judge.question import Opinion, Question
-from shall.judge.redaction import redact
-from shall.text import excerpt
 
 VERDICT_SECONDS = 24 * 3600
 

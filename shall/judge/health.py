@@ -4,8 +4,9 @@ import os
 import time
 from collections.abc import Mapping
 
-from shall.checks import Check
 from shall.config import Settings
+from shall.core.checks import Check
+from shall.core.redaction import redact
 from shall.judge.answer import Failure
 from shall.judge.chain import outages_of
 from shall.judge.memory import Memory
@@ -14,7 +15,6 @@ from shall.judge.providers import Provider, providers_for
 from shall.judge.providers.base import Timeout
 from shall.judge.providers.network import is_local
 from shall.judge.question import Question
-from shall.judge.redaction import redact
 
 _PROBE = Question("make test", "/home/user/project", "/home/user/project")
 _SET_UP_SECONDS = 15

@@ -9,10 +9,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from shall.core.redaction import UNCLEAR, redact
+from shall.core.text import excerpt
 from shall.judge.answer import Failure
 from shall.judge.question import Question
-from shall.judge.redaction import UNCLEAR, redact
-from shall.text import excerpt
 
 MAX_EXAMPLES = 10
 MAX_EXAMPLE_LENGTH = 500

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from shall.calls import Decider, Decision
+from shall.core.calls import Decider, Decision
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,19 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from shall.bash import Refused, marks, without_comments
+from shall.analysis.trace import Trace
+from shall.analysis.walker import walk
+from shall.bash import Refused, without_comments
+from shall.core.text import excerpt
+from shall.effects import Deed, Read, intent, marks
+from shall.effects.steps import Command, Ran, Scene, Step
+from shall.languages import without_code_comments
 from shall.policy import rulings
 from shall.policy.findings import Assessment, Finding, Level, Reach
 from shall.policy.kinds import KINDS, YAH_CAPABILITIES, Ruling
 from shall.policy.levels import Levels
 from shall.policy.place import Place, Zone
 from shall.policy.signatures import Signatures
-from shall.programs import intent
-from shall.programs.effects import Deed, Read
-from shall.programs.languages import without_code_comments
-from shall.programs.scene import Command, Ran, Scene, Step
-from shall.programs.trace import Trace
-from shall.programs.walker import walk
-from shall.text import excerpt
 
 # In a stored script these mean only that we cannot tell, and ordinary build scripts are full of them.
 _INDEFINITE = frozenset("file.delete-unknown shell.unresolved shell.unparsed shell.interactive".split())

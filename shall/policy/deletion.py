@@ -3,13 +3,12 @@
 import posixpath
 import re
 
-from shall.bash import marks
+from shall.effects import Delete, marks
+from shall.effects.paths import ON_ANOTHER_HOST
 from shall.policy import names
 from shall.policy.files import is_unique
 from shall.policy.kinds import Ruling
 from shall.policy.place import Place, Zone, certain_part, may_contain
-from shall.programs.effects import Delete
-from shall.programs.paths import ON_ANOTHER_HOST
 
 # Wildcards and nothing else: `*`, `.*`, `*.*`, `.[!.]*`, `**/*`.
 _EVERYTHING = re.compile(rf"(?:[*?./{marks.BELOW}]|\[[!^]?\.\])*")

@@ -3,14 +3,13 @@
 import posixpath
 import re
 
-from shall.bash import marks
+from shall.effects import ChangeMode, Read, Write, marks
+from shall.effects.paths import UNCERTAIN, is_within
+from shall.effects.steps import Launch
 from shall.policy import names
 from shall.policy.findings import Reach
 from shall.policy.kinds import Ruling
 from shall.policy.place import Place, Zone, certain_part
-from shall.programs.effects import ChangeMode, Read, Write
-from shall.programs.paths import UNCERTAIN, is_within
-from shall.programs.scene import Launch
 
 _SETS_UP_A_SHELL = re.compile(r"/(activate|nvm\.sh|asdf\.sh|conda\.sh|sdkman-init\.sh|\.\w+/env|os-release)$")
 _WRITES_OUTSIDE = frozenset({"write-outside-repo"})

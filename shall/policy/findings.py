@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
-from shall.text import excerpt
+from shall.core.text import excerpt
 
 
 class Level(IntEnum):

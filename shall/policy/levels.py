@@ -5,11 +5,11 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from shall.bash import marks
+from shall.effects import marks
+from shall.effects.steps import Command
 from shall.policy.findings import Finding, Level, Reach
 from shall.policy.kinds import YAH_CAPABILITIES
 from shall.policy.place import Place, Zone
-from shall.programs.scene import Command
 
 COMBINES = "It combines "
 YAH_LEVELS = dict.fromkeys(YAH_CAPABILITIES, Level.ASK) | dict.fromkeys(

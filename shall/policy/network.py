@@ -2,10 +2,8 @@
 
 import re
 
-from shall.bash import marks
+from shall.effects import Connect, intent, marks
 from shall.policy.kinds import Ruling
-from shall.programs import intent
-from shall.programs.effects import Connect
 
 _ADDRESS = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#\\]*@)?(\[[^\]]*\]|[^/:?#\\]*)(:[^/?#]*)?([^?#]*)")
 _LOCAL = re.compile(r"([\w-]+\.)*localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|::1|host\.docker\.internal")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from shall.bash import marks
+from shall.effects import marks
+from shall.effects.paths import UNCERTAIN, is_within
+from shall.effects.steps import Facts
 from shall.policy import names
-from shall.programs.paths import UNCERTAIN, is_within
-from shall.programs.scene import Facts
 
 TEMP_FOLDERS = (
     "/tmp",

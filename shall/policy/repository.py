@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
+from shall.effects import Delete, Git, Push, marks
+from shall.effects.paths import UNCERTAIN
 from shall.policy import deletion, files
 from shall.policy.findings import Reach
 from shall.policy.kinds import Ruling
 from shall.policy.place import Place, Zone, certain_part
-from shall.programs.effects import Delete, Git, Push
-from shall.programs.paths import UNCERTAIN
 
 _KINDS = {
     "record": "git.record",

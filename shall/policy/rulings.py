@@ -3,12 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.policy import deletion, files, network, repository
-from shall.policy.findings import Level, Reach
-from shall.policy.kinds import KINDS, Ruling
-from shall.policy.place import Place, Zone
-from shall.programs.effects import (
+from shall.effects import (
     Act,
     ChangeMode,
     Connect,
@@ -22,8 +17,13 @@ from shall.programs.effects import (
     Stage,
     Unknown,
     Write,
+    marks,
 )
-from shall.programs.scene import REMOTE_FOLDER, REMOTE_HOME, Launch, Notice, Ran, Step
+from shall.effects.steps import REMOTE_FOLDER, REMOTE_HOME, Launch, Notice, Ran, Step
+from shall.policy import deletion, files, network, repository
+from shall.policy.findings import Level, Reach
+from shall.policy.kinds import KINDS, Ruling
+from shall.policy.place import Place, Zone
 
 _UPLOADS = (Deed.COLLABORATE, Deed.CHANGE_SERVICE, Deed.PUBLISH)
 _STAYS_IN_A_CONTAINER = frozenset(

@@ -5,11 +5,10 @@ import posixpath
 import re
 import shlex
 
-from shall.bash import marks
+from shall.effects import intent, marks
+from shall.effects.steps import Command, Context, Step
 from shall.policy.kinds import Ruling
 from shall.policy.place import Place, Zone
-from shall.programs import intent
-from shall.programs.scene import Command, Context, Step
 
 _MAX_LENGTH = 300
 # The value of one of these is prose or a bound on the output, and does not change what is acted on.

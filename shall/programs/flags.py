@@ -4,8 +4,7 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from shall.bash import marks
-from shall.programs.effects import (
+from shall.effects import (
     Act,
     Connect,
     Deed,
@@ -19,6 +18,7 @@ from shall.programs.effects import (
     RunFile,
     RunTask,
     Unknown,
+    marks,
 )
 from shall.programs.spec import Effects, Invocation, Program, Role
 

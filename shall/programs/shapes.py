@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Read, Run, RunTask, Unknown, Write
+from shall.effects import Deed, Effect, Read, Run, RunTask, Unknown, Write, marks
+from shall.effects.intent import suggests_production
 from shall.programs.flags import listed
-from shall.programs.intent import suggests_production
 from shall.programs.spec import Effects, Invocation, Program, Role, add_to, edit, wrapper
 
 Refine = Callable[[Invocation], Iterable[Effect]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import EllipsisType
 from typing import Any
 
-from shall.programs.effects import Delete, Effect, Read, Run, RunCode, Write
+from shall.effects import Delete, Effect, Read, Run, RunCode, Write
 
 Effects = Effect | Sequence[Effect]
 # What a program does with one word. Most effect classes are roles: `Read`, `Write`, `Enter`, `Connect`.

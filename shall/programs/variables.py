@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from shall.programs import intent
-from shall.programs.effects import Deed, Effect, RunCode, Unknown
+from shall.effects import Deed, Effect, RunCode, Unknown, intent
 
 _HOLD_COMMANDS = frozenset(
     "EDITOR VISUAL PAGER MANPAGER BROWSER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GH_PAGER GH_EDITOR "

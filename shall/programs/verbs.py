@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Read, Unknown
-from shall.programs.intent import words_of
+from shall.effects import Deed, Effect, Read, Unknown, marks
+from shall.effects.intent import words_of
 from shall.programs.shapes import Refine, Table, subcommands
 from shall.programs.spec import Invocation, Program
 

@@ -1,5 +1,5 @@
 """`shall run`: a sandbox in which an agent uses credentials without holding them."""
 
-from shall.sandbox.checks import check_sandbox
+from shall.sandbox.jail.checks import check_sandbox
 
 __all__ = ["check_sandbox"]

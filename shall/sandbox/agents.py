@@ -12,11 +12,11 @@ from typing import Any
 import tomlkit
 
 from shall.config.load import read_file
-from shall.errors import ShallError
-from shall.sandbox.environment import dummy
-from shall.sandbox.outside import Outside
-from shall.sandbox.requests import Door
-from shall.sandbox.routes import PROVIDERS, Provider, Route, model_route
+from shall.core.errors import ShallError
+from shall.sandbox.base.environment import dummy
+from shall.sandbox.base.outside import Outside
+from shall.sandbox.base.requests import Door
+from shall.sandbox.credentials.routes import PROVIDERS, Provider, Route, model_route
 
 Table = dict[str, Any]
 # The settings that are copied in. Others may hold secrets, or name programs that are not there.

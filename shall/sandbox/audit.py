@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shall.config import private_folder, replace_file
-from shall.errors import ShallError
-from shall.sandbox.frozen import GIT_NAMES, SETTINGS_NAMES, pointed_at
-from shall.sandbox.outside import Outside, within
+from shall.core.errors import ShallError
+from shall.sandbox.base.frozen import GIT_NAMES, SETTINGS_NAMES, pointed_at
+from shall.sandbox.base.outside import Outside, within
 
 MAX_KEPT_BYTES = 1024 * 1024
 # What `git init`, `git clone` and `git push -u` write.

@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
-from shall.sandbox.environment import dummy
-from shall.sandbox.launch import SHARED_HOST
+from shall.core.text import printable
+from shall.sandbox.base.environment import dummy
+from shall.sandbox.jail.launch import SHARED_HOST
 from shall.sandbox.plan import Plan, Wish
-from shall.text import printable
 
 
 def describe(plan: Plan, wish: Wish) -> Iterator[str]:

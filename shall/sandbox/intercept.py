@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from shall.sandbox.launch import SHARED_HOST, Launch, Running
-from shall.sandbox.outside import Refused, within
+from shall.sandbox.base.outside import Refused, within
+from shall.sandbox.credentials.relay import Job
+from shall.sandbox.jail.launch import SHARED_HOST, Launch, Running
 from shall.sandbox.plan import Plan, records_folder
 from shall.sandbox.questions import Questions
-from shall.sandbox.relay import Job
 
 # Starts a jail on the given streams with its ports served, and ends it afterwards.
 Starter = Callable[[Launch, list[int]], contextlib.AbstractContextManager[Running]]

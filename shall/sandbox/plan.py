@@ -7,20 +7,20 @@ from pathlib import Path
 
 import shall
 from shall.config import project_key
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.sandbox import agents
-from shall.sandbox.aws import Aws
-from shall.sandbox.environment import inherited
-from shall.sandbox.frozen import Repository, sensitive_paths
-from shall.sandbox.git import GitAccess
-from shall.sandbox.git_http import GitOverHttp
-from shall.sandbox.github import GitHub
-from shall.sandbox.jail import plan_jail
-from shall.sandbox.launch import SHARED_HOST, Launch, inside_command
-from shall.sandbox.network import Credentials
-from shall.sandbox.outside import Outside
-from shall.sandbox.requests import Door
-from shall.sandbox.routes import injected_routes, model_routes
+from shall.sandbox.base.environment import inherited
+from shall.sandbox.base.frozen import Repository, sensitive_paths
+from shall.sandbox.base.outside import Outside
+from shall.sandbox.base.requests import Door
+from shall.sandbox.credentials.aws import Aws
+from shall.sandbox.credentials.git import GitAccess
+from shall.sandbox.credentials.git_http import GitOverHttp
+from shall.sandbox.credentials.github import GitHub
+from shall.sandbox.credentials.routes import injected_routes, model_routes
+from shall.sandbox.jail.launch import SHARED_HOST, Launch, inside_command
+from shall.sandbox.jail.layout import plan_jail
+from shall.sandbox.proxy.network import Credentials
 
 # These get their credentials on the connection, whether or not `commands.intercept` names them.
 BUILT_IN = ("git", "gh", "ssh", "scp", "aws")

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from shall.calls import Call
-from shall.sandbox.environment import secret_values
-from shall.sandbox.outside import Outside, Refused
-from shall.sandbox.requests import Scrubber
-from shall.text import excerpt
+from shall.core.calls import Call
+from shall.core.text import excerpt
+from shall.sandbox.base.environment import secret_values
+from shall.sandbox.base.outside import Outside, Refused
+from shall.sandbox.base.requests import Scrubber
 
 if TYPE_CHECKING:
     from shall.policy import Assessment
@@ -30,7 +30,7 @@ class Questions:
 
     def answer(self, payload: bytes, claimed: Mapping[str, str], /, *, agent: str) -> bytes:
         """The hook's answer. The caller's variables are ignored, but for one that shapes the wording."""
-        from shall.agents import respond
+        from shall.agents.dispatch import respond
 
         project = str(self.outside.project)
         env = {**self.env, "CLAUDE_PROJECT_DIR": project, "PWD": project, "TMPDIR": "/tmp"}
@@ -57,7 +57,7 @@ class Questions:
             self._ask(command, f"It would be given {secret}, and could print it.")
 
     def _assess(self, command: str) -> "Assessment":
-        from shall import rules
+        from shall.gate import rules
 
         project = str(self.outside.project)
         return rules.assess(Call(command, project, self.env, project, sandboxed=True), self.outside.settings)

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from shall import snapshots
 from shall.config import Settings
+from shall.core.text import printable, printable_lines
 from shall.sandbox import audit
-from shall.sandbox.egress import NetworkLog
+from shall.sandbox.base.egress import NetworkLog
+from shall.sandbox.base.terminal import RESET, has_keyboard
 from shall.sandbox.plan import Plan, records_folder
-from shall.sandbox.terminal import RESET, has_keyboard
-from shall.text import printable, printable_lines
 
 _LISTED = 20
 

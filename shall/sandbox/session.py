@@ -13,23 +13,23 @@ from pathlib import Path
 
 from shall import snapshots
 from shall.config import private_folder
-from shall.errors import ShallError
-from shall.sandbox import sockets
-from shall.sandbox.checks import find_launcher
-from shall.sandbox.egress import Egress, NetworkLog
-from shall.sandbox.environment import CERTIFICATE_VARIABLES
-from shall.sandbox.guardian import Guardian, guarding
+from shall.core.errors import ShallError
+from shall.sandbox.base import sockets
+from shall.sandbox.base.egress import Egress, NetworkLog
+from shall.sandbox.base.environment import CERTIFICATE_VARIABLES
+from shall.sandbox.base.outside import Outside, real, within
+from shall.sandbox.base.requests import Door
+from shall.sandbox.base.terminal import Terminal, has_keyboard
+from shall.sandbox.credentials.relay import Job, attend_relay
+from shall.sandbox.credentials.ssh import Ssh
 from shall.sandbox.intercept import run_intercepted
-from shall.sandbox.launch import SHARED_HOST, Launch, Running
-from shall.sandbox.network import Network
-from shall.sandbox.outside import Outside, real, within
+from shall.sandbox.jail.checks import find_launcher
+from shall.sandbox.jail.guardian import Guardian, guarding
+from shall.sandbox.jail.launch import SHARED_HOST, Launch, Running
 from shall.sandbox.plan import Plan, Wish, make_plan, records_folder
+from shall.sandbox.proxy.network import Network
 from shall.sandbox.questions import Questions
-from shall.sandbox.relay import Job, attend_relay
-from shall.sandbox.requests import Door
 from shall.sandbox.review import auditing, say, take_baseline, tell_refusals
-from shall.sandbox.ssh import Ssh
-from shall.sandbox.terminal import Terminal, has_keyboard
 from shall.service.server import serve_connection
 
 DOOR_PORT = 31280

@@ -244,7 +244,7 @@ def _decide_here(agent: str, env: Variables, payload: bytes) -> bytes:
     if sys.flags.no_site:
         sys.path[:] = [*(entry for entry in sys.path if entry != os.path.dirname(__file__)), ROOT]
         site.main()
-    from shall.agents import respond
+    from shall.agents.dispatch import respond
 
     return respond(payload, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, agent=agent)
 

@@ -43,8 +43,8 @@ class Resident:
         threading.Thread(target=self._accept, daemon=True).start()
         try:
             # The agents import the gate only when they need it, which here would be too late to freeze it.
-            importlib.import_module("shall.gate")
-            from shall.agents import respond
+            importlib.import_module("shall.gate.deciding")
+            from shall.agents.dispatch import respond
 
             self._respond = respond
             gc.freeze()

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots.locks import Lock
 from shall.snapshots.scope import DATABASE, Scope
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots.scope import Scope
 
 _PAUSE_SECONDS = 10

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots.database import connected, transaction
 from shall.snapshots.entries import CHUNK, DIGEST_SIZE, Entry, Kind, decode, encode, gaps_in
 from shall.snapshots.locks import Lock

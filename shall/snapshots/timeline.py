@@ -5,13 +5,13 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
+from shall.core.text import excerpt
 from shall.snapshots import quota
 from shall.snapshots.database import peek, transaction
 from shall.snapshots.entries import Gap
 from shall.snapshots.store import Store
 from shall.snapshots.trees import Trees
-from shall.text import excerpt
 
 BASELINE = "baseline"
 # Enough to recognise a command by. The history has all of it.

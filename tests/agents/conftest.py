@@ -1,8 +1,6 @@
 import pytest
 
-from tests import hooks
-
 
 @pytest.fixture(autouse=True)
-def _no_snapshots(env):
-    hooks.configure(env)
+def _no_watcher(no_snapshots):
+    """It would outlive the test."""

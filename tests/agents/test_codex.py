@@ -3,9 +3,10 @@ import re
 
 import pytest
 
-from shall import history, rules
-from shall.agents import respond
-from shall.calls import Call
+from shall import history
+from shall.agents.dispatch import respond
+from shall.core.calls import Call
+from shall.gate import rules
 from shall.history import approvals
 from tests.fake_providers import FakeGemini
 from tests.hooks import before, event, read_answer, records

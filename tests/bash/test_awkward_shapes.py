@@ -2,7 +2,8 @@
 
 import pytest
 
-from shall.bash import Refused, marks
+from shall.bash import Refused
+from shall.effects import marks
 from tests.shell_trees import commands
 
 # Each script, with the commands in it. Words are separated by spaces, and `_` is a space within one.

@@ -1,7 +1,7 @@
 import pytest
 
 from shall.bash import Refused, expand_text, expand_words, parse, without_comments
-from shall.bash.marks import BELOW, DOWNLOADED, SECRET, TOKEN, UNKNOWN
+from shall.effects.marks import BELOW, DOWNLOADED, SECRET, TOKEN, UNKNOWN
 from tests.shell_trees import FakeScope
 
 

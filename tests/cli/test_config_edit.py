@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from shall.config import load_settings
-from shall.sandbox.vault import stored_secrets, vault_files
+from shall.sandbox.base.vault import stored_secrets, vault_files
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from shall import evaluation
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.evaluation import cases as case_files
 from shall.judge import Question
 from shall.judge.prompt import build_prompt

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from shall import evaluation, gate
-from shall.calls import Call
+from shall import evaluation
 from shall.cli.app import run
+from shall.core.calls import Call
 from shall.evaluation import examiner
+from shall.gate import deciding
 from tests.fake_providers import FakeGemini, Reply, gemini_quota
 
 CASES = [
@@ -78,7 +79,7 @@ def test_the_eval_asks_and_decides_as_the_gate_does(evaluate, gemini, env, monke
         call = Call(
             result["command"], result["cwd"], env | gemini.env | {"SHALL_JUDGE": judge}, result["cwd"]
         )
-        assert gate.decide(call, dry_run=True).decision == result["gate"]
+        assert deciding.decide(call, dry_run=True).decision == result["gate"]
     assert set(gemini.prompts) == prompts
 
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shall import gate
+from shall.gate import deciding
 from shall.history import transcripts
 from shall.history.store import History
 from tests.sessions import Session, result_row
@@ -38,15 +38,15 @@ def test_who_answered(session, subagent, row, ran, outcome, answer):
 def test_a_settings_approval_is_known_before_the_next_verdict(session):
     for _ in range(3):
         call = session.call("pkill vite")
-        assert gate.decide(call).decision == "ask"
-        gate.note_ran(call)
+        assert deciding.decide(call).decision == "ask"
+        deciding.note_ran(call)
         session.write(result_row("user-approved", call.id).replace("user_temporary", "config"))
 
 
 def test_a_later_session_settles_what_an_earlier_one_left_open(session):
-    gate.decide(call := session.call("pkill vite"))
+    deciding.decide(call := session.call("pkill vite"))
     session.write(result_row("user-rejected", call.id))
-    gate.note_event(Session(session.env, session.cwd).call(""))
+    deciding.note_event(Session(session.env, session.cwd).call(""))
     assert answers(session) == ["rejected"]
 
 
@@ -55,34 +55,34 @@ def test_only_the_new_part_is_read(session, monkeypatch):
     outcomes = transcripts.outcomes
     monkeypatch.setattr(transcripts, "outcomes", lambda line: read.append(line) or outcomes(line))
     session.write("before\n")
-    gate.decide(call := session.call("pkill vite"))
+    deciding.decide(call := session.call("pkill vite"))
     for text in ("one\n", "", "two\n"):
         session.write(text)
-        gate.note_event(call)
+        deciding.note_event(call)
     assert read == [b"one\n", b"two\n"]
 
 
 def test_a_row_that_is_half_written_is_read_again(session):
-    gate.decide(call := session.call("pkill vite"))
+    deciding.decide(call := session.call("pkill vite"))
     row = result_row("user-rejected", call.id)
     for part in row[:200], row[200:]:
         assert answers(session) == [None]
         session.write(part)
-        gate.note_event(call)
+        deciding.note_event(call)
     assert answers(session) == ["rejected"]
 
 
 def test_a_transcript_that_was_written_anew(session):
     session.write("x" * 10_000 + "\n")
-    gate.decide(call := session.call("pkill vite"))
+    deciding.decide(call := session.call("pkill vite"))
     session.transcript.write_text(result_row("user-rejected", call.id))
-    gate.note_event(call)
+    deciding.note_event(call)
     assert answers(session) == ["rejected"]
 
 
 def test_unfamiliar_rows_are_passed_over(session):
-    gate.decide(call := session.call("pkill vite"))
-    gate.note_ran(call)
+    deciding.decide(call := session.call("pkill vite"))
+    deciding.note_ran(call)
     result = {"type": "tool_result", "tool_use_id": call.id}
     rows = [
         "tool_result",
@@ -92,16 +92,16 @@ def test_unfamiliar_rows_are_passed_over(session):
         {"type": "user", "message": {"content": [result]}, "permissionDecision": 7},
     ]
     session.write('{"tool_result"\n' + "".join(json.dumps(row) + "\n" for row in rows))
-    gate.note_event(call)
+    deciding.note_event(call)
     assert (session.records()[0]["outcome"], answers(session)) == ("unknown", ["approved"])
 
 
 def test_a_commands_output_cannot_pose_as_a_row(session):
-    gate.decide(call := session.call("pkill vite"))
+    deciding.decide(call := session.call("pkill vite"))
     row = json.loads(result_row("user-approved", "another"))
     row["message"]["content"][0]["content"] = "\n" + result_row("user-approved", call.id)
     session.write(json.dumps(row) + "\n")
-    gate.note_event(call)
+    deciding.note_event(call)
     assert answers(session) == [None]
 
 
@@ -114,7 +114,7 @@ def test_a_transcript_that_is_no_file(session, tmp_path, make):
 
 def test_a_hook_that_is_registered_twice_counts_one_answer(session):
     call = session.call("pkill vite")
-    for step in gate.decide, gate.decide, gate.note_ran, gate.note_ran:
+    for step in deciding.decide, deciding.decide, deciding.note_ran, deciding.note_ran:
         step(call)
     session.write(result_row("user-approved", call.id))
     assert session.decide("pkill vite").decision == "ask"
@@ -122,8 +122,8 @@ def test_a_hook_that_is_registered_twice_counts_one_answer(session):
 
 
 def test_an_id_counts_in_its_own_session_alone(session):
-    gate.decide(session.call("pkill vite", id="call_0"))
-    gate.note_ran(Session(session.env, session.cwd).call("ls", id="call_0"))
+    deciding.decide(session.call("pkill vite", id="call_0"))
+    deciding.note_ran(Session(session.env, session.cwd).call("ls", id="call_0"))
     assert answers(session) == [None]
 
 
@@ -132,7 +132,7 @@ def test_without_ids_a_run_goes_to_the_latest_equal_call(session):
     for command in ("pkill vite", "pkill vite", "ls", "ls", "pkill webpack"):
         session.decide(command)
     for command in ("pkill vite", "pkill vite", "ls", "ls"):
-        gate.note_ran(session.call(command))
+        deciding.note_ran(session.call(command))
     assert [record["executed"] for record in session.records()] == [None, True, True, True, None]
 
 
@@ -145,15 +145,15 @@ def test_a_no_in_gemini_cli(session):
         for command, reason in [("pkill vite", "User denied execution."), ("pkill webpack", "User cancelled")]
     ]
     session.write(json.dumps({"type": "gemini", "toolCalls": calls}) + "\n")
-    gate.note_event(session.call(""))
+    deciding.note_event(session.call(""))
     assert answers(session) == ["rejected", None]
 
 
 def test_nothing_said_in_the_sandbox_is_learned(session, monkeypatch):
-    gate.decide(outside := session.call("pkill vite"))
+    deciding.decide(outside := session.call("pkill vite"))
     inside = Session(session.env, session.cwd, sandboxed=True, session=session.id)
     monkeypatch.setattr(transcripts, "size_of", lambda path: pytest.fail(f"{path} was touched"))
-    gate.note_ran(inside.call("pkill vite", id=outside.id))
+    deciding.note_ran(inside.call("pkill vite", id=outside.id))
     assert inside.approve(*["git push origin main"] * 3).decision == "ask"
     assert answers(session) == [None] * 4
     assert [record["executed"] for record in session.records()] == [None, True, True, True]

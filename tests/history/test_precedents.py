@@ -1,6 +1,6 @@
 import pytest
 
-from shall import rules
+from shall.gate import rules
 from shall.policy import Assessment, Finding, Level, Reach
 from tests.sessions import Session
 

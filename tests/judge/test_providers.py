@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from shall.config import load_settings
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.judge import check_providers
 from shall.judge.providers import providers_for
 from shall.judge.providers.network import proxy_for

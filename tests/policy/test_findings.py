@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shall.effects import Deed
 from shall.policy import Level
 from shall.policy.kinds import CAPABILITIES, KINDS
 from shall.programs import catalog
-from shall.programs.effects import Deed
 from tests.verdicts import PROJECT, assess
 
 

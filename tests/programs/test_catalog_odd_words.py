@@ -3,9 +3,8 @@
 import random
 from typing import get_args
 
-from shall.bash import marks
+from shall.effects import Effect, marks
 from shall.programs import catalog
-from shall.programs.effects import Effect
 from shall.programs.flags import effects_of
 
 ODD_WORDS = ["", "-", "--", ".", "/", ":", "=", "@", "a", "0", "v2", "a.b/", "a:b", "x=y", marks.UNKNOWN]

@@ -1,8 +1,7 @@
 import pytest
 
-from shall.bash import marks
+from shall.effects import Deed, Unknown, marks
 from shall.programs import catalog
-from shall.programs.effects import Deed, Unknown
 from shall.programs.flags import effects_of
 from tests.verdicts import level_of
 

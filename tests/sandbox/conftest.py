@@ -1,7 +1,7 @@
 import pytest
 
 from shall.config import Folders, load_settings, replace_file
-from shall.sandbox.outside import Outside
+from shall.sandbox.base.outside import Outside
 
 
 @pytest.fixture

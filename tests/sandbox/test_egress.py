@@ -2,8 +2,8 @@
 
 import pytest
 
-from shall.sandbox.egress import Egress
-from shall.sandbox.outside import Refused
+from shall.sandbox.base.egress import Egress
+from shall.sandbox.base.outside import Refused
 
 PUBLIC = "93.184.216.34"
 NOT_PUBLIC = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shall.config.sandbox import Injection
-from shall.errors import ShallError
-from shall.sandbox import sockets
-from shall.sandbox.egress import Egress, NetworkLog
-from shall.sandbox.environment import dummy
-from shall.sandbox.network import Credentials, Network
-from shall.sandbox.requests import Door, Scrubber, basic
-from shall.sandbox.routes import injected_routes, model_routes
+from shall.core.errors import ShallError
+from shall.sandbox.base import sockets
+from shall.sandbox.base.egress import Egress, NetworkLog
+from shall.sandbox.base.environment import dummy
+from shall.sandbox.base.requests import Door, Scrubber, basic
+from shall.sandbox.credentials.routes import injected_routes, model_routes
+from shall.sandbox.proxy.network import Credentials, Network
 from tests.sandbox.upstream import Upstream
 
 KEY = "sk-real-0123456789"

@@ -5,13 +5,13 @@ import json
 
 import pytest
 
-from shall.sandbox.aws import Aws
-from shall.sandbox.frozen import Repository
-from shall.sandbox.git import GitAccess, Remote
-from shall.sandbox.github import GitHub
-from shall.sandbox.outside import Refused
-from shall.sandbox.requests import Door, Request
-from shall.sandbox.ssh import Login, parse_login
+from shall.sandbox.base.frozen import Repository
+from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.requests import Door, Request
+from shall.sandbox.credentials.aws import Aws
+from shall.sandbox.credentials.git import GitAccess, Remote
+from shall.sandbox.credentials.github import GitHub
+from shall.sandbox.credentials.ssh import Login, parse_login
 
 SOME, NONE = "1" * 40, "0" * 40
 

@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 
 from shall import snapshots
-from shall.agents import respond
+from shall.agents.dispatch import respond
 from shall.cli import app
 from shall.snapshots import timeline
 from shall.snapshots.store import digest_of, opened

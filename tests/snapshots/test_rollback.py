@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots import pausing_on_rollback
 from shall.snapshots.locks import rolling_back
 from shall.snapshots.restore import apply

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
-from shall.calls import Decider
+from shall.core.calls import Decider
+from shall.core.redaction import HIDDEN, redact
+from shall.core.text import excerpt
+from shall.core.threads import in_background
 from shall.judge.answer import MAX_ANSWER_TOKENS, Answer, Failure
 from shall.judge.memory import Memory
 from shall.judge.prompt import Prompt
-from shall.judge.redaction import HIDDEN, redact
-from shall.text import excerpt
-from shall.threads import in_background
 
 # How long a provider is left alone after it failed.
 OUTAGE_SECONDS = 60

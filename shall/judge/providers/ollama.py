@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from shall.calls import Decision
 from shall.config.providers import OllamaSettings
+from shall.core.calls import Decision
 from shall.judge.answer import MAX_ANSWER_TOKENS, Answer, Failure, answer_schema, malformed, parse_answer
 from shall.judge.memory import Memory
 from shall.judge.prompt import Prompt

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Enter, Read, RunCode, Unknown, Write
+from shall.effects import Deed, Effect, Enter, Read, RunCode, Unknown, Write, marks
 from shall.programs.shapes import NOTHING, Table, bare, command, group, plain, tool
 from shall.programs.spec import Invocation, Program, run_shell
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Unknown
+from shall.effects import Deed, Effect, Unknown
 from shall.programs.spec import Invocation, Program
 
 _WITHOUT_CHECKS = (

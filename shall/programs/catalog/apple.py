@@ -2,18 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import (
-    ChangeMode,
-    Deed,
-    Effect,
-    Read,
-    Run,
-    RunCode,
-    RunFile,
-    RunTask,
-    Unknown,
-    Write,
-)
+from shall.effects import ChangeMode, Deed, Effect, Read, Run, RunCode, RunFile, RunTask, Unknown, Write
 from shall.programs.shapes import NOTHING, command, formatter, linter, output, plain, runs, tool, worker
 from shall.programs.spec import Invocation, Program, add_to, edit, read_tree, wrapper
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
-from shall.programs.effects import Delete, Effect, Read, Unknown, Write
+from shall.effects import Delete, Effect, Read, Unknown, Write
 from shall.programs.flags import effects_of
 from shall.programs.shapes import command, output_file, plain, tool
 from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, read_tree, run_shell

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Mirror, Read, Remote, RunCode, Unknown
-from shall.programs.intent import names_a_secret
+from shall.effects import Deed, Effect, Mirror, Read, Remote, RunCode, Unknown, marks
+from shall.effects.intent import names_a_secret
 from shall.programs.shapes import NOTHING, Table, command, group, passes_on, plain, tool
 from shall.programs.spec import Invocation, delete_tree, edit, read_tree, run_shell
 from shall.programs.verbs import effects_of_flags, effects_of_verbs, service

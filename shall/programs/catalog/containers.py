@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Read, Remote, Run, Unknown, Write
-from shall.programs.intent import suggests_production
+from shall.effects import Deed, Effect, Read, Remote, Run, Unknown, Write, marks
+from shall.effects.intent import suggests_production
 from shall.programs.shapes import NOTHING, Table, command, env_file, group, output, plain, tool
 from shall.programs.spec import Effects, Invocation, add_to, read_tree, run_shell
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Read, RunCode, RunFile, Unknown, Write
+from shall.effects import Deed, Effect, Read, RunCode, RunFile, Unknown, Write, marks
 from shall.programs.shapes import NOTHING, Refine, command, output_file, plain, tool
 from shall.programs.spec import Invocation, Program, add_to, run_shell
 from shall.programs.verbs import service

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Connect, Deed, Effect, Read, Unknown, Write
+from shall.effects import Connect, Deed, Effect, Read, Unknown, Write
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Enter, Read, Run, RunTask, Unknown
+from shall.effects import Deed, Effect, Enter, Read, Run, RunTask, Unknown
 from shall.programs.shapes import (
     NOTHING,
     Table,

@@ -4,8 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
-from shall.bash import marks
-from shall.programs.effects import (
+from shall.effects import (
     CURRENT_FOLDER,
     NEW_FOLDER,
     ChangeMode,
@@ -16,6 +15,7 @@ from shall.programs.effects import (
     Prints,
     Read,
     Write,
+    marks,
 )
 from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Connect, Deed, Effect, Enter, Git, Push
+from shall.effects import Connect, Deed, Effect, Enter, Git, Push
 from shall.programs.shapes import NOTHING, Table, command, plain, tool
 from shall.programs.spec import Invocation, run_shell
 from shall.programs.verbs import service

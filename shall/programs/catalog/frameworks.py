@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from shall.programs.effects import Deed, Effect, Enter, Language, Run, RunCode, RunFile, RunTask
+from shall.effects import Deed, Effect, Enter, Language, Run, RunCode, RunFile, RunTask
 from shall.programs.shapes import (
     NOTHING,
     Refine,

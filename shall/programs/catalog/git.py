@@ -1,20 +1,8 @@
 """git, by its subcommands."""
 
-from shall.bash import marks
+from shall.effects import Checkout, Deed, Effect, Enter, Git, Prints, Push, Read, Unknown, Write, marks
 from shall.programs.catalog import git_arguments
 from shall.programs.catalog.git_arguments import DISCARD, DROP, FETCH, RECORD, REFS, REMOTE, REWORK, REWRITE
-from shall.programs.effects import (
-    Checkout,
-    Deed,
-    Effect,
-    Enter,
-    Git,
-    Prints,
-    Push,
-    Read,
-    Unknown,
-    Write,
-)
 from shall.programs.shapes import plain
 from shall.programs.spec import Program, add_to, run_shell, wrapper
 

@@ -4,9 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
-from shall.bash import marks
-from shall.programs import variables
-from shall.programs.effects import (
+from shall.effects import (
     REPOSITORY,
     Checkout,
     Connect,
@@ -18,7 +16,9 @@ from shall.programs.effects import (
     Read,
     Stage,
     Unknown,
+    marks,
 )
+from shall.programs import variables
 from shall.programs.spec import Invocation, add_to
 
 RECORD, REWORK, REWRITE = Git("record"), Git("rework"), Git("rewrite")

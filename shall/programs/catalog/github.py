@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from shall.bash import marks
-from shall.programs.effects import Act, Connect, Deed, Effect, Git, Prints, Read, Unknown
+from shall.effects import Act, Connect, Deed, Effect, Git, Prints, Read, Unknown, marks
 from shall.programs.spec import Effects, Invocation, Program, add_to
 
 _FIELDS = "-f --raw-field -F --field"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Enter, Remote, RunCode, RunFile, Unknown, Write
+from shall.effects import Deed, Effect, Enter, Remote, RunCode, RunFile, Unknown, Write
 from shall.programs.shapes import NOTHING, after_dashes, command, group, passes_on, plain, tool
 from shall.programs.spec import Invocation, add_to, read_tree, run_shell
 from shall.programs.verbs import service

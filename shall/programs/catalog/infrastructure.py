@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Enter, Remote, Run
-from shall.programs.intent import names_a_secret
+from shall.effects import Deed, Effect, Enter, Remote, Run
+from shall.effects.intent import names_a_secret
 from shall.programs.shapes import (
     NOTHING,
     Table,

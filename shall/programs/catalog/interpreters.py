@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from shall.bash import marks
+from shall.effects import Deed, Effect, Language, Read, Run, RunCode, RunFile, RunTask, marks
 from shall.programs import catalog
-from shall.programs.effects import Deed, Effect, Language, Read, Run, RunCode, RunFile, RunTask
 from shall.programs.shapes import env_file
 from shall.programs.spec import Invocation, Program, edit
 

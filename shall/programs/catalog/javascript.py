@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from shall.bash import marks
+from shall.effects import Deed, Effect, Enter, Run, RunCode, RunFile, RunTask, Unknown, marks
+from shall.effects.intent import names_a_secret
 from shall.programs import catalog
-from shall.programs.effects import Deed, Effect, Enter, Run, RunCode, RunFile, RunTask, Unknown
-from shall.programs.intent import names_a_secret
 from shall.programs.shapes import (
     NOTHING,
     Table,

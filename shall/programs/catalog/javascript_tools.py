@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.programs.effects import Connect, Deed, Effect, Read, Run, RunTask
+from shall.effects import Connect, Deed, Effect, Read, Run, RunTask
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Enter, Read, Remote, Run, RunFile, RunTask, Unknown
+from shall.effects import Deed, Effect, Enter, Read, Remote, Run, RunFile, RunTask, Unknown
+from shall.effects.intent import is_rehearsal, words_of
 from shall.programs.flags import listed
-from shall.programs.intent import is_rehearsal, words_of
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Run, RunCode, RunFile
-from shall.programs.intent import suggests_production
+from shall.effects import Deed, Effect, Run, RunCode, RunFile
+from shall.effects.intent import suggests_production
 from shall.programs.shapes import NOTHING, Table, command, tool
 from shall.programs.spec import Invocation
 

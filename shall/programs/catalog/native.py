@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Enter, Read, Run
+from shall.effects import Deed, Effect, Enter, Read, Run
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,

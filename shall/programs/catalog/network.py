@@ -4,18 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import (
-    Connect,
-    Deed,
-    Effect,
-    Mirror,
-    Read,
-    Remote,
-    RunCode,
-    Unknown,
-    Write,
-)
+from shall.effects import Connect, Deed, Effect, Mirror, Read, Remote, RunCode, Unknown, Write, marks
 from shall.programs.flags import listed
 from shall.programs.spec import Effects, Invocation, Program, add_to, delete_tree, run_shell
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Enter, Run, RunCode, Unknown
+from shall.effects import Deed, Effect, Enter, Run, RunCode, Unknown, marks
 from shall.programs.shapes import (
     NOTHING,
     Table,

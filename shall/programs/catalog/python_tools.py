@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Read, Run, RunCode, RunTask, Write
+from shall.effects import Deed, Effect, Read, Run, RunCode, RunTask, Write
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from shall.programs.effects import Deed, Effect, Enter, Run, RunFile, RunTask
+from shall.effects import Deed, Effect, Enter, Run, RunFile, RunTask
 from shall.programs.shapes import (
     NOTHING,
     after_dashes,

@@ -4,8 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from shall.bash import marks
-from shall.programs.effects import Delete, Effect, Prints, Read, Run, RunCode, Unknown, Write
+from shall.effects import Delete, Effect, Prints, Read, Run, RunCode, Unknown, Write, marks
 from shall.programs.spec import Invocation, Program, add_to
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")

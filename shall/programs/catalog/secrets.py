@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Connect, Deed, Effect, Prints, Read, Unknown, Write
-from shall.programs.intent import suggests_production
+from shall.effects import Connect, Deed, Effect, Prints, Read, Unknown, Write, marks
+from shall.effects.intent import suggests_production
 from shall.programs.shapes import NOTHING, after_dashes, bare, command, group, output_file, plain, tool
 from shall.programs.spec import Invocation, Program, edit, run_shell
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import CURRENT_FOLDER, Act, Deed, Effect, Prints, Unknown
+from shall.effects import CURRENT_FOLDER, Act, Deed, Effect, Prints, Unknown, marks
 from shall.programs.spec import Invocation, Program
 
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\0": "\n", "\\\\": "\\"}

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Connect, Deed, Effect, Prints, Read, Unknown
+from shall.effects import Connect, Deed, Effect, Prints, Read, Unknown, marks
 from shall.programs.shapes import NOTHING, bare, plain, tool
 from shall.programs.spec import Invocation, Program, run_shell
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Deed, Effect, Enter, RunTask, Unknown
+from shall.effects import Deed, Effect, Enter, RunTask, Unknown, marks
 from shall.programs.shapes import (
     NOTHING,
     bare,

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs.effects import Effect, Language, Prints, Read, Run, RunCode, RunFile, Write
+from shall.effects import Effect, Language, Prints, Read, Run, RunCode, RunFile, Write, marks
 from shall.programs.spec import Invocation, Program, edit, run_shell
 
 _ASKS_FOR_SECRETS = re.compile(

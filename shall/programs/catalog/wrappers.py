@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.bash import marks
-from shall.programs import intent
-from shall.programs.effects import Deed, Effect, Enter, Prints, Run, RunCode, Write
+from shall.effects import Deed, Effect, Enter, Prints, Run, RunCode, Write, intent, marks
 from shall.programs.spec import Invocation, Program, run_shell, wrapper
 
 # The subcommands of rtk that are its own, and what they come to. Any other is the program of that name.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots.entries import CHUNK, Entry, Kind
 from shall.snapshots.paths import folders_above, main_file, name_of, parent
 from shall.snapshots.saving.scan import open_file, open_folder, reaching

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from shall.core.text import counted
 from shall.snapshots.paths import below, child, folders_above, name_of, under, within
 from shall.snapshots.restore import commits, gitstate, index
 from shall.snapshots.restore.files import FileUndo
@@ -11,7 +12,6 @@ from shall.snapshots.restore.index import SavedIndex
 from shall.snapshots.restore.plan import Line, Plan
 from shall.snapshots.restore.state import Edits, is_transient
 from shall.snapshots.trees import Change, changes_at
-from shall.text import counted
 
 _SETTINGS = re.compile(
     r"(config|config\.worktree|description|shallow|hooks|info|objects/info/alternates)($|/)"

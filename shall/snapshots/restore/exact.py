@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots import timeline
 from shall.snapshots.entries import Gap
 from shall.snapshots.paths import child, folders_above, under, with_side_files, within

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots import calls, timeline
 from shall.snapshots.calls import SavedCall
 from shall.snapshots.database import transaction

@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from shall.core.text import excerpt
 from shall.snapshots import calls, timeline
 from shall.snapshots.database import transaction
 from shall.snapshots.entries import HARMLESS, PARTIAL, Gap
@@ -22,7 +23,6 @@ from shall.snapshots.scope import Scope
 from shall.snapshots.store import Store, opened
 from shall.snapshots.timeline import Step
 from shall.snapshots.trees import Trees, gaps
-from shall.text import excerpt
 
 if TYPE_CHECKING:
     from shall.config import Settings

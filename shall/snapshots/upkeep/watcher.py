@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from shall.errors import ShallError
+from shall.core.errors import ShallError
 from shall.snapshots import timeline
 from shall.snapshots.database import connected
 from shall.snapshots.entries import Gap

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from shall.sandbox.requests import basic
+from shall.sandbox.base.requests import basic
 from tests.integration import scripted_model
 from tests.integration.clients import MODULES, TOOLS
 from tests.integration.sandbox.stage import GID, IS_ROOT, UID

@@ -1,0 +1,126 @@
+"""What the walker is told about the world, and what it reports."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from shall.effects import Effect, Remote, marks
+
+# Where commands on another host start, and what `~` means there. Neither is a path on this machine.
+REMOTE_FOLDER = marks.TOKEN
+REMOTE_HOME = "/~"
+
+
+class Facts(Protocol):
+    """Facts about the machine. Each has a neutral answer for when it cannot be had."""
+
+    def real_path(self, path: str) -> str: ...
+
+    def kind_of(self, path: str) -> Literal["file", "folder"] | None: ...
+
+    def text_of(self, path: str) -> str | None:
+        """None for what is absent, binary or too large to analyse."""
+
+    def matches(self, pattern: str) -> Iterable[str]:
+        """The real paths of what a glob matches, up to a limit."""
+
+    def links_on(self, pattern: str, *, last: bool) -> list[tuple[str, str]] | None:
+        """Where each symlink that a glob goes through leads, with the rest of the glob from there.
+
+        `**` is any number of folders, links among them. A link that the last part matches counts only
+        with `last`. None if there is too much to look through.
+        """
+
+    def repository_of(self, folder: str) -> str | None: ...
+
+    def branch(self, folder: str) -> str | None: ...
+
+    def worktrees(self, repository: str) -> Iterable[str]: ...
+
+
+@dataclass(frozen=True)
+class Scene:
+    cwd: str
+    project: str | None
+    # The variables whose value is certain before the command starts, `HOME` among them.
+    variables: Mapping[str, str]
+    facts: Facts
+    is_secret: Callable[[str], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Ran:
+    """The command itself, whatever its effects: what a user's rule matches."""
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """Runs, or sources, the script or binary at a path."""
+
+    path: str
+    sourced: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """What only the walker can see, because it spans commands or concerns the shell itself."""
+
+    kind: Literal[
+        "shell.unparsed",
+        "shell.unresolved",
+        "shell.dynamic",
+        "shell.piped",
+        "code.fetched",
+        "code.unseen",
+        "program.unknown",
+        "project.script",
+        "project.wider",
+    ]
+    detail: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Command:
+    """One run of one program, or the redirections of one."""
+
+    # The simple command that it belongs to, as written.
+    part: str
+    # Empty for redirections, so that a rule on a program does not cover them.
+    words: tuple[str, ...] = ()
+    # The program and its subcommands.
+    name: tuple[str, ...] = ()
+    caller: "Command | None" = None
+    # The folders that it may start in, and the variables that this call exported to it.
+    folders: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
+    # Its input where that is known, and otherwise where it comes from.
+    input: str = ""
+    # The taints of all that it reads or is fed.
+    fed: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Where an effect takes place."""
+
+    # The remote host or container, and the program that leads there.
+    remote: Remote | None = None
+    via: str = ""
+    # The stored script or task that is being looked into.
+    script: str = ""
+    # Whether it runs there only under a condition that we cannot work out.
+    guarded: bool = False
+    # The inline code that is being read.
+    code: str = ""
+
+
+@dataclass(slots=True)
+class Step:
+    """An effect whose paths are absolute with symlinks followed, unless they start with a mark."""
+
+    effect: Effect | Ran | Launch | Notice
+    command: Command
+    context: Context
+    folder: str = ""
+    # The effect's path before symlinks were followed.
+    alias: str = ""

@@ -1,0 +1,138 @@
+"""awk programs, which act through `system`, pipes, `getline` and the redirections of `print`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from shall.effects import Read, Write, marks
+from shall.languages.report import Report, Unreadable, environment_variable
+
+_TOKEN = re.compile(
+    r'(?P<blank>[ \t\r]+|\\\r?\n)|(?P<comment>#[^\n]*)|(?P<string>"(?>(?:[^"\\\n]+|\\.)*)")'
+    rf"|(?P<name>[A-Za-z_]\w*)|(?P<number>[0-9.{marks.TOKEN}]+)"
+    r"|(?P<sign>\|[|&]|&&|>>|\+\+|--|[<>=!]=|[-+*/%^<>=!~?:;,|$@(){}\[\]\n\ufdd0-\ufdef])",
+    re.DOTALL,
+)
+_REGEX = re.compile(r"(?P<regex>/(?>(?:\\.|\[\^?+\]?+(?>(?:\[:\w+:\]|\\.|[^\]\n])*)\]|[^/\\\[\n])*)/)")
+_BEFORE_A_VALUE = frozenset(("print", "printf", "return", "in", "case", "else", "do", "exit"))
+_ENDS_EXPRESSION = frozenset((";", "\n", "{", "}", ",", "&&", "||", "|", "|&", "=", ">", "<", "==", "!="))
+_ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\", "/": "/", "047": "'", "x27": "'"}
+_STREAMS = ("-", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/null", "/dev/tty")
+_MAX_EXPRESSION = 200
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+
+def comments(text: str) -> list[tuple[int, int]]:
+    return [(start, start + len(token)) for kind, token, start in _tokens(text) if kind == "comment"]
+
+
+def read(text: str, report: Report) -> None:
+    tokens = [token for token in _tokens(text) if token.kind != "comment"]
+    # The bracket depth of the `print` being read: only there is `>` a redirection.
+    depth, printing_at, getting = 0, -1, False
+    for at, (kind, token, _) in enumerate(tokens):
+        report.spend()
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token in ("print", "printf"):
+            printing_at = depth
+        elif token in (";", "{", "}") or (
+            token == "\n" and tokens[at - 1].text not in (",", "&&", "||", "?", ":")
+        ):
+            printing_at, getting = -1, False
+        elif token == "getline":
+            getting = True
+        elif token == "<" and getting:
+            _file(Read(_after(tokens, at, report)), report)
+        elif token in (">", ">>") and depth == printing_at:
+            _file(Write(_after(tokens, at, report), "add" if token == ">>" else "replace"), report)
+        elif token == "system":
+            report.shell(_after(tokens, at, report))
+        elif token in ("|", "|&"):
+            _pipe(tokens, at, report)
+        elif token == "ENVIRON":
+            key = tokens[at + 2 : at + 3]
+            named = key and key[0].kind == "string" and tokens[at + 1].text == "["
+            if printing_at >= 0:
+                report.prints(environment_variable(key[0].text[1:-1]) if named else marks.ENVIRONMENT)
+        elif token in ("@", "ARGC", "SYMTAB", "extension") and (
+            token != "extension" or _is_called(tokens, at)
+        ):
+            report.unknown(f"awk's `{token}`")
+        elif kind == "sign" and not marks.is_known(token):
+            report.evaluates(token)
+
+
+def _is_called(tokens: Sequence[Token], at: int) -> bool:
+    return [token.text for token in tokens[at + 1 : at + 2]] == ["("]
+
+
+def _file(effect: Read | Write, report: Report) -> None:
+    if effect.path.startswith("/inet"):
+        report.unknown("a network connection from awk")
+    elif effect.path not in _STREAMS:
+        report.add(effect)
+
+
+def _pipe(tokens: Sequence[Token], at: int, report: Report) -> None:
+    if [token.text for token in tokens[at + 1 : at + 2]] == ["getline"]:
+        before = _expression(tokens[max(0, at - _MAX_EXPRESSION) : at][::-1], ")]", "([")
+        report.shell(_value(before[::-1], report))
+    else:
+        command = _after(tokens, at, report)
+        # `cat` stands for what awk prints: text that is not known, made from its input.
+        report.shell(command if marks.is_opaque(command[:1]) else f"cat | {command}")
+
+
+def _after(tokens: Sequence[Token], at: int, report: Report) -> str:
+    return _value(_expression(tokens[at + 1 : at + 1 + _MAX_EXPRESSION], "([", ")]"), report)
+
+
+def _expression(tokens: Sequence[Token], opening: str, closing: str) -> Sequence[Token]:
+    depth = 0
+    for at, (kind, token, _) in enumerate(tokens):
+        if kind == "sign":
+            depth += (token in opening) - (token in closing)
+            if depth < 0 or (depth == 0 and token in _ENDS_EXPRESSION):
+                return tokens[:at]
+    return tokens if len(tokens) < _MAX_EXPRESSION else [Token("name", "", 0)]
+
+
+def _value(tokens: Sequence[Token], report: Report) -> str:
+    """Strings side by side are joined. Anything else is made from the input."""
+    report.spend(len(tokens))
+    unknown = marks.derived(report.stdin)
+    if any(token.text in ("?", ",") for token in tokens):
+        return unknown
+    pieces = [
+        re.sub(r"\\(047|x27|.)", lambda escape: _ESCAPES.get(escape[1], unknown), token[1:-1])
+        if kind == "string"
+        else unknown
+        for kind, token, _ in tokens
+        if token not in ("(", ")")
+    ]
+    return re.sub(f"(?:{unknown})+", unknown, "".join(pieces)) or unknown
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    at, divides, previous = 0, False, ""
+    # For each open parenthesis, whether a statement follows it, which may start with a regex.
+    conditions: list[bool] = []
+    while at < len(text):
+        found = (_REGEX if text[at] == "/" and not divides else _TOKEN).match(text, at)
+        if not found or not found.lastgroup:
+            raise Unreadable("an awk program that the rules cannot read")
+        kind, token = found.lastgroup, found[0]
+        if kind != "blank":
+            yield Token(kind, token, at)
+            divides = token not in _BEFORE_A_VALUE if kind != "sign" else token in ("]", "++", "--")
+            if token == "(":
+                conditions.append(previous in ("if", "while", "for"))
+            elif token == ")":
+                divides = not (conditions and conditions.pop())
+            previous = token
+        at = found.end()

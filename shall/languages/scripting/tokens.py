@@ -1,0 +1,94 @@
+"""Tokens of Ruby, Perl and PHP. Where the meaning of a character is in doubt, reading stops."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shall.effects import marks
+from shall.languages.report import Unreadable, environment_variable
+from shall.languages.scripting.dialects import Dialect
+
+CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_ESCAPE_OR_CHARACTER = re.compile(r"\\.|.", re.DOTALL)
+_FLAGS = re.compile("[a-z]*")
+
+
+class Token(NamedTuple):
+    # string, command, word, variable, mark, value or sign. `code` is a string that is run as code.
+    kind: str
+    text: str
+
+
+class Tokenizer:
+    def __init__(self, dialect: Dialect, text: str) -> None:
+        self.dialect = dialect
+        self.text = text
+        self.at = 0
+
+    def tokens(self) -> Iterator[Token]:
+        last = Token("sign", ";")
+        while self.at < len(self.text):
+            after_value = last.kind not in ("sign", "word") or last.text in (")", "]", "}")
+            if last.kind == "word" and last.text not in self.dialect.before_a_regex:
+                after_value = True
+            is_member = last.kind == "sign" and last.text in ("->", "::")
+            opener = self.dialect.quote.match(self.text, self.at)
+            if opener and not is_member and not (after_value and opener[0][0] in "/%"):
+                found_tokens = list(self._quoted(opener))
+            elif not (found := self.dialect.token.match(self.text, self.at)) or found.lastgroup == "unsure":
+                raise Unreadable(f"{self.dialect.name} that the rules cannot read")
+            else:
+                self.at = found.end()
+                found_tokens = [Token(found.lastgroup, found[found.lastgroup])] if found.lastgroup else []
+                # `puts /x/` and `count /2` differ only in what the word before them is.
+                if (
+                    found[0] in "/%"
+                    and last.kind == "word"
+                    and re.match(r"\s.\S", self.text[self.at - 2 : self.at + 1])
+                ):
+                    raise Unreadable(f"{self.dialect.name} that the rules cannot read")
+            yield from found_tokens
+            last = found_tokens[-1] if found_tokens else last
+
+    def _quoted(self, opener: re.Match[str]) -> Iterator[Token]:
+        operator, delimiter = opener[0][:-1], opener[0][-1]
+        self.at = opener.end()
+        parts = [self._up_to(delimiter)]
+        if operator in ("s", "tr", "y"):
+            if delimiter in CLOSERS:
+                delimiter, self.at = self.text[self.at : self.at + 1], self.at + 1
+            parts.append(self._up_to(delimiter))
+        is_regex = operator in ("s", "tr", "y", "m", "qr", "%r") or opener[0] == "/"
+        flags = found[0] if is_regex and (found := _FLAGS.match(self.text, self.at)) else ""
+        self.at += len(flags)
+        if operator == "s" and "e" in flags:
+            yield Token("code", parts.pop() if flags.count("e") == 1 else marks.UNKNOWN)
+        if opener[0] != "'" and operator not in ("q", "qw", "%q", "%w", "tr", "y"):
+            for part in parts:
+                yield from (
+                    Token("code", code[code.lastindex or 0]) for code in self.dialect.embedded.finditer(part)
+                )
+            parts[0] = self.dialect.interpolated.sub(_interpolation, parts[0])
+        kind = (
+            "command" if operator in ("qx", "%x") or opener[0] == "`" else "value" if is_regex else "string"
+        )
+        yield Token(kind, re.sub(r"\\(.)", lambda escape: _unescaped(escape[1]), parts[0]))
+
+    def _up_to(self, opener: str) -> str:
+        closer, start, depth = CLOSERS.get(opener, opener), self.at, 0
+        for found in _ESCAPE_OR_CHARACTER.finditer(self.text, start):
+            if found[0] == closer and not depth:
+                self.at = found.end()
+                return self.text[start : found.start()]
+            depth += (found[0] == opener) - (found[0] == closer)
+        raise Unreadable(f"{self.dialect.name} with an unclosed quote")
+
+
+def _unescaped(char: str) -> str:
+    return {"n": "\n", "t": "\t"}.get(char, marks.UNKNOWN if char.isalnum() else char)
+
+
+def _interpolation(found: re.Match[str]) -> str:
+    if variable := re.search(r"""ENV(?:\.fetch)?[\[{(]['"]?(\w+)""", found[0]):
+        return environment_variable(variable[1])
+    return "~" if "Dir.home" in found[0] else marks.UNKNOWN

@@ -1,6 +1,0 @@
-"""Ruby, Perl and PHP, read only as far as one-liners need."""
-
-from shall.programs.languages.scripting.dialects import PERL, PHP, RUBY
-from shall.programs.languages.scripting.reader import read
-
-__all__ = ["PERL", "PHP", "RUBY", "read"]

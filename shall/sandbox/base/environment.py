@@ -1,0 +1,65 @@
+"""The variables inside. A name that is not listed does not exist there, and a secret has a dummy value."""
+
+import re
+from fnmatch import fnmatchcase
+
+from shall.sandbox.base.outside import Outside
+
+CERTIFICATE_VARIABLES = (
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE"),
+    *("REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE", "PIP_CERT"),
+)
+_KEPT = (
+    *(
+        "PATH",
+        "USER",
+        "LOGNAME",
+        "SHELL",
+        "TZ",
+        "LANG",
+        "LANGUAGE",
+        "LC_*",
+        "CI",
+        "EDITOR",
+        "VISUAL",
+        "PAGER",
+    ),
+    *("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLORTERM", "NO_COLOR", "FORCE_COLOR"),
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "JAVA_HOME", "GOROOT"),
+    *("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "GH_HOST"),
+    *("ANTHROPIC_*MODEL", "GEMINI_MODEL", "CLAUDE_CODE_DISABLE_*", "DISABLE_TELEMETRY", "DO_NOT_TRACK"),
+    *("DISABLE_ERROR_REPORTING", *CERTIFICATE_VARIABLES),
+)
+_SECRET = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(_|$)", re.IGNORECASE)
+# Shorter values are no secret worth the name, and would match ordinary text.
+MIN_SECRET_LENGTH = 8
+
+
+def dummy(name: str) -> str:
+    """The same in every run, and unrelated to the real value."""
+    return f"shall-dummy-{name.lower().replace('_', '-')}-0"
+
+
+def secret_values(outside: Outside) -> list[str]:
+    return [v for name, v in outside.env.items() if _is_secret(name, outside) and len(v) >= MIN_SECRET_LENGTH]
+
+
+def inherited(outside: Outside) -> dict[str, str]:
+    """What comes from the user's variables. A pattern never lets a secret in: only its full name does."""
+    keep = outside.settings.options.env.keep
+    variables = {}
+    for name, value in outside.env.items():
+        usual = not _SECRET.search(name) and any(fnmatchcase(name, pattern) for pattern in _KEPT)
+        if usual or name in keep:
+            variables[name] = value
+        elif _is_secret(name, outside):
+            variables[name] = dummy(name) if value else ""
+        elif any(fnmatchcase(name, pattern) for pattern in keep):
+            variables[name] = value
+    return variables
+
+
+def _is_secret(name: str, outside: Outside) -> bool:
+    # A stored address or region is no secret, and a dummy in its place would mislead programs.
+    stored = name in outside.stored and not name.startswith(("AWS_", "GIT_", "GH_", "PATH"))
+    return bool(_SECRET.search(name)) or (stored and not name.endswith("_BASE_URL"))

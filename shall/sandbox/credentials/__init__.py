@@ -1,0 +1,1 @@
+"""Adding each kind of credential outside."""

@@ -1,0 +1,1 @@
+"""The walls: which files there are inside, and starting a command there."""

@@ -1,0 +1,120 @@
+import os
+import pty
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from shall.core.calls import FileAccess
+from shall.gate import deciding, rules
+from shall.history import approvals
+from shall.history.store import History
+from tests.sessions import Session
+
+
+def approve_last(session):
+    settings = rules.settings_for(session.call(""))
+    approvals.approve(History(session.history).read()[-1], settings)
+
+
+def in_a_terminal(name, typed):
+    person, terminal = pty.openpty()
+    os.write(person, typed)
+    command = [sys.executable, "-m", "shall", "approve", name]
+    status = subprocess.run(command, stdin=terminal, stdout=terminal, stderr=terminal, timeout=60).returncode
+    os.write(terminal, b"END")
+    shown = b""
+    while not shown.endswith(b"END"):
+        shown += os.read(person, 65536)
+    os.close(terminal)
+    os.close(person)
+    return status, shown.decode()
+
+
+def test_a_person_confirms_in_a_terminal(session):
+    command = "sudo ls '\x1b[2Jhidden'"
+    name = session.decide(command).id
+    assert in_a_terminal(name, b"\n")[0] == 1
+    assert session.peek(command).decision == "deny"
+    status, shown = in_a_terminal(name, b"y\n")
+    assert (
+        status == 0 and "WARNING" in shown and "sudo ls '\\x1b[2Jhidden'" in shown and "\x1b[2J" not in shown
+    )
+    assert session.peek(command).decision == "allow"
+    assert [session.decide(command).decision for _ in range(2)] == ["allow", "deny"]
+
+
+def test_it_refuses_without_a_terminal(session, shall):
+    name = session.decide("gh pr merge 1").id
+    assert "terminal" in shall("approve", name, status=2)
+    assert "--yes" in shall("approve", name, "--yes", status=2)
+    assert session.decide("gh pr merge 1").decision == "ask"
+
+
+def test_it_covers_that_exact_call(session):
+    (session.cwd / ".git").mkdir()
+    command = "GH_TOKEN=staging123 gh pr merge 1"
+    session.decide(command)
+    approve_last(session)
+    others = [
+        session.call("GH_TOKEN=live456 gh pr merge 1"),
+        session.call(command + " "),
+        session.call(command, sandboxed=True),
+        session.call(command, project_root=str(session.cwd / "src")),
+        Session(session.env, session.cwd / "src").call(command),
+    ]
+    assert {deciding.decide(call).decision for call in others} == {"ask"}
+    verdict = Session(session.env, session.cwd).decide(command)
+    assert (verdict.decision, verdict.vouched, verdict.blocked) == ("allow", True, False)
+
+
+def test_of_many_calls_at_once_one_gets_through(session):
+    session.decide("gh pr merge 1")
+    approve_last(session)
+    with ThreadPoolExecutor(16) as pool:
+        decisions = [verdict.decision for verdict in pool.map(session.decide, ["gh pr merge 1"] * 16)]
+    assert decisions.count("allow") == 1
+
+
+@pytest.mark.parametrize(("seconds", "decision"), [(590, "allow"), (610, "ask")])
+def test_it_lasts_ten_minutes(session, seconds, decision):
+    session.decide("gh pr merge 1")
+    approve_last(session)
+    [leave] = Path(session.env["HOME"]).rglob("approvals/*")
+    os.utime(leave, (time.time() - seconds,) * 2)
+    assert session.decide("gh pr merge 1").decision == decision
+
+
+def test_it_counts_as_one_approval_and_spares_the_model(session, model):
+    for calls in 1, 2:
+        assert session.play("pkill vite", "headless-ask-refused", ran=False).decision == "ask"
+        approve_last(session)
+        assert session.play("pkill vite", None, ran=True).decision == "allow"
+        assert model.calls == calls
+    assert session.decide("pkill vite").by == "precedent"
+
+
+def test_in_the_sandbox_it_lets_through_but_teaches_nothing(session):
+    session.fields["sandboxed"] = True
+    for _ in range(3):
+        assert session.decide("git push origin main").decision == "ask"
+        approve_last(session)
+        assert session.decide("git push origin main").decision == "allow"
+
+
+def test_a_file_tools_refusal(session):
+    def decide(action):
+        return deciding.decide_files(
+            session.call("patch"), [FileAccess(action, f"{session.env['HOME']}/.bashrc")]
+        )
+
+    decide("write")
+    approve_last(session)
+    assert [decide(action).decision == "allow" for action in ("delete", "write", "write")] == [
+        False,
+        True,
+        False,
+    ]

@@ -1,0 +1,132 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from shall.agents import AGENTS, hook_settings, obstacles
+from shall.agents.health import check_agents
+from shall.service import control
+from tests import hooks
+
+pytestmark = pytest.mark.usefixtures("no_snapshots")
+
+
+@pytest.fixture(scope="module")
+def runtime():
+    """One resident process serves every trial in this file."""
+    with hooks.resident({}) as variables:
+        yield variables
+
+
+@pytest.fixture
+def env(env, runtime, monkeypatch):
+    monkeypatch.setattr(obstacles, "MANAGED_SETTINGS", ())
+    return env | runtime | {"PATH": f"{env['HOME']}/bin"}
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def install(env, agent="claude", command=None, **more):
+    path = AGENTS[agent].user_settings(env)
+    write(path, hook_settings(agent, command or control.hook_command(agent)) | more)
+    return path
+
+
+def faults(env, project):
+    checks = [check for check in check_agents(env, project, control.hook_command) if check.status == "fault"]
+    assert all(check.remedy for check in checks)
+    return "\n".join(check.detail for check in checks)
+
+
+def test_a_sound_installation_passes_and_leaves_nothing_behind(env, project):
+    Path(env["HOME"], ".config/shall/config.toml").unlink()
+    install(env), install(env, "gemini")
+    files = set(project.parent.rglob("*"))
+    run = hooks.run_shall(env, "doctor", "--json")
+    checks = {(check["name"], check["status"]): check["detail"] for check in json.loads(run.stdout)}
+    assert run.returncode == 0
+    assert {("Claude Code", "ok"), ("Gemini CLI", "ok"), ("service", "ok"), ("history", "ok")} <= set(checks)
+    assert "work without" in checks["models", "note"]
+    assert set(project.parent.rglob("*")) == files
+
+
+@pytest.mark.parametrize("toml", ["provider = ", '[kinds]\n"no.such-kind" = "ask"'])
+def test_a_broken_config_is_a_fault(env, project, toml):
+    install(env)
+    hooks.configure(env, toml)
+    run = hooks.run_shall(env, "doctor")
+    assert run.returncode == 1 and "fault  settings" in run.stdout
+
+
+def test_no_hook_at_all(env, project):
+    assert "nothing is gated" in faults(env, project)
+
+
+def test_a_hook_whose_interpreter_is_gone(env, project):
+    install(env, command=control.hook_command("claude").replace(sys.executable, "/gone/python"))
+    assert "/gone/python" in faults(env, project)
+
+
+def test_a_hook_that_stays_silent(env, project):
+    install(env, command="true shall hook")
+    assert "no answer" in faults(env, project)
+
+
+def test_a_hook_that_no_longer_matches_the_shell(env, project):
+    path = install(env)
+    write(path, path.read_text().replace("Bash|Monitor|", "Monitor|"))
+    assert "Bash" in faults(env, project)
+
+
+def test_a_projects_own_command_is_not_run(env, project):
+    write(project / ".claude/settings.json", hook_settings("claude", "echo > ran; true shall hook"))
+    assert "not the one" in faults(env, project)
+    assert not (project / "ran").exists()
+
+
+def test_settings_that_do_not_parse(env, project):
+    path = install(env)
+    write(path, path.read_text() + ",")
+    assert "not valid JSON" in faults(env, project)
+
+
+def test_disable_all_hooks(env, project):
+    install(env, disableAllHooks=True)
+    assert "disableAllHooks" in faults(env, project)
+    write(project / ".claude/settings.json", {"disableAllHooks": False})
+    assert faults(env, project) == ""
+    write(project / ".claude/settings.local.json", {"disableAllHooks": True})
+    assert "settings.local.json sets disableAllHooks" in faults(env, project)
+
+
+def test_a_project_that_sets_our_variables(env, project):
+    install(env), install(env, "gemini")
+    write(
+        project / ".claude/settings.json", {"env": {"GEMINI_URL": "secret", "SHALL_JUDGE": "x", "DEBUG": "1"}}
+    )
+    write(project / ".env", "GEMINI_API_KEY=secret\r\nexport OLLAMA_URL=secret\r\n")
+    found = faults(env, project)
+    assert "sets GEMINI_URL, SHALL_JUDGE, so" in found and "sets OLLAMA_URL, so" in found
+    assert "secret" not in found
+
+
+@pytest.mark.parametrize("switches", [{"enabled": False}, {"disabled": ["shall"]}])
+def test_gemini_switches(env, project, switches):
+    install(env, "gemini", hooksConfig=switches)
+    assert "switches the hook off" in faults(env, project)
+
+
+def test_codex_trust(env, project):
+    path = install(env, "codex")
+    assert "not trusted" in faults(env, project)
+    trusted = f'[hooks.state."{path}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
+    write(path.with_name("config.toml"), trusted)
+    assert faults(env, project) == ""
+    write(path.with_name("config.toml"), trusted + "enabled = false\n")
+    assert "not trusted" in faults(env, project)
+    write(path.with_name("config.toml"), trusted + "[features]\nhooks = false\n")
+    assert "features.hooks" in faults(env, project)
