@@ -25,7 +25,9 @@ def generate_tests():
 def call_api(prompt, options, context):
     settings, examiner = _examiner(options["config"]["provider"], options["config"]["model"])
     try:
-        reply = evaluation.run_trial(evaluation.Case(**context["vars"]), settings, os.environ, examiner).reply
+        reply = evaluation.run_trial(
+            evaluation.EvalCase(**context["vars"]), settings, os.environ, examiner
+        ).reply
     except evaluation.Halted as error:
         return {"error": str(error)}
     if reply.decision is None:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,9 @@ def test_all_of_its_own_code_is_protected(file):
     assert [finding.kind for finding in assess(f"echo x > {PACKAGE.resolve() / file}").stops] == [
         "self.change"
     ]
+
+
+def test_one_name_means_one_thing():
+    classes = (node for file in PACKAGE.rglob("*.py") for node in ast.parse(file.read_text()).body)
+    names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from shall.analysis.launcher import Launcher
 from shall.analysis.scripts import Scripts
-from shall.analysis.state import Outcome, State
+from shall.analysis.state import Ending, ShellState
 from shall.effects import Prints, Unknown, marks
 from shall.effects.paths import UNCERTAIN, is_standard_input
 from shall.effects.steps import Launch, Notice
@@ -14,7 +14,7 @@ from shall.programs import variables
 from shall.programs.flags import interpret
 from shall.programs.spec import Program
 
-Builtin = Callable[[Launcher, Sequence[str]], Outcome]
+Builtin = Callable[[Launcher, Sequence[str]], Ending]
 
 _READ = Program("read", values="-a -d -i -n -N -p -t -u -O -s -C -c", any_flag=True)
 # With these on, globs reach further or `cd` goes elsewhere than we work out.
@@ -25,7 +25,7 @@ def _operands(words: Sequence[str]) -> list[str]:
     return [word for word in words[1:] if word == "-" or not word.startswith("-")]
 
 
-def _cd(run: Launcher, words: Sequence[str]) -> Outcome:
+def _cd(run: Launcher, words: Sequence[str]) -> Ending:
     state, trace, context = run.state, run.trace, run.context
     operands = _operands(words)
     target = operands[0] if operands else state.value("HOME")
@@ -40,12 +40,12 @@ def _cd(run: Launcher, words: Sequence[str]) -> Outcome:
     if words[0] != "cd":
         moved = moved.assigning("pushd", state.value("PWD") if words[0] == "pushd" else marks.UNKNOWN)
     certain = all(folder in state.folders or trace.is_certain_folder(folder, context) for folder in folders)
-    return Outcome(
+    return Ending(
         moved, None if certain or target == ".." else state, "" if words[0] == "cd" else marks.UNKNOWN
     )
 
 
-def _declare(run: Launcher, words: Sequence[str]) -> Outcome:
+def _declare(run: Launcher, words: Sequence[str]) -> Ending:
     state, names = run.state, _operands(words)
     if any(word.startswith("-") and "n" in word for word in words[1:]) and words[0] != "export":
         run.note(Notice("shell.unresolved", "a variable that stands for another"))
@@ -59,19 +59,19 @@ def _declare(run: Launcher, words: Sequence[str]) -> Outcome:
         state = state.assigning(name, value if equals else state.value(name), export=words[0] == "export")
     lists = ("-p" in words or "=" not in run.command.part) and not names and not {"-f", "-F"} & set(words)
     shown = marks.derived(*(str(state.value(name)) for name in names)) if "-p" in words and names else ""
-    return Outcome(state, None, run.carry_out([Prints(marks.ENVIRONMENT if lists else shown)]))
+    return Ending(state, None, run.carry_out([Prints(marks.ENVIRONMENT if lists else shown)]))
 
 
-def _unset(run: Launcher, words: Sequence[str]) -> Outcome:
+def _unset(run: Launcher, words: Sequence[str]) -> Ending:
     state = run.state
     for name in _operands(words):
         state = replace(state, functions=state.functions - {name})
         if "-f" not in words:
             state = state.assigning(name.partition("[")[0], marks.UNKNOWN if "[" in name else None)
-    return Outcome(state, None)
+    return Ending(state, None)
 
 
-def _read(run: Launcher, words: Sequence[str]) -> Outcome:
+def _read(run: Launcher, words: Sequence[str]) -> Ending:
     reads_one_line = words[0] == "read"
     call, _ = interpret(
         _READ, [w for w in words if w not in ("-s", "-rs") and (reads_one_line or w != "-t")], None
@@ -83,72 +83,72 @@ def _read(run: Launcher, words: Sequence[str]) -> Outcome:
     state = run.state
     for name in names:
         state = state.assigning(name.partition("[")[0], fed if is_pattern else marks.derived(fed))
-    return Outcome(state, state)
+    return Ending(state, state)
 
 
-def _forget(run: Launcher, words: Sequence[str]) -> Outcome:
+def _forget(run: Launcher, words: Sequence[str]) -> Ending:
     """`let` and `getopts` give the variables that they name a value that we do not work out."""
     state = run.state
     for name in (*re.findall(r"[A-Za-z_]\w*", " ".join(words[1:])), "OPTARG"):
         state = state.assigning(name, marks.TOKEN if words[0] == "let" else marks.UNKNOWN)
-    return Outcome(state, state)
+    return Ending(state, state)
 
 
-def _printf(run: Launcher, words: Sequence[str]) -> Outcome:
+def _printf(run: Launcher, words: Sequence[str]) -> Ending:
     if len(words) > 2 and words[1].startswith("-v"):
         state = run.state.assigning((words[1][2:] or words[2]).partition("[")[0], marks.derived(*words))
-        return Outcome(state, state)
-    return Outcome(run.state, run.state, run.start())
+        return Ending(state, state)
+    return Ending(run.state, run.state, run.start())
 
 
-def _set(run: Launcher, words: Sequence[str]) -> Outcome:
-    state: State = run.state
+def _set(run: Launcher, words: Sequence[str]) -> Ending:
+    state: ShellState = run.state
     if len(words) == 1:
-        return Outcome(state, None, run.carry_out([Prints(marks.ENVIRONMENT)]))
+        return Ending(state, None, run.carry_out([Prints(marks.ENVIRONMENT)]))
     rest = iter(words[1:])
     for word in rest:
         if word == "--" or not word.startswith(("-", "+")):
             state = state.assigning("@", (*rest,) if word == "--" else (word, *rest))
         elif (word.endswith("o") and next(rest, "") == "errexit") or "e" in word:
             state = replace(state, exits_on_error=word.startswith("-"))
-    return Outcome(state, None)
+    return Ending(state, None)
 
 
-def _shift(run: Launcher, words: Sequence[str]) -> Outcome:
+def _shift(run: Launcher, words: Sequence[str]) -> Ending:
     arguments, count = run.state.value("@"), "".join(words[1:2]) or "1"
     known = isinstance(arguments, tuple) and count.isdecimal() and not marks.is_opaque("".join(arguments))
     state = run.state.assigning("@", (arguments or ())[int(count[:6]) :] if known else marks.UNKNOWN)
-    return Outcome(state, state)
+    return Ending(state, state)
 
 
-def _shopt(run: Launcher, words: Sequence[str]) -> Outcome:
+def _shopt(run: Launcher, words: Sequence[str]) -> Ending:
     run.carry_out([Unknown(f"the shell option {word}") for word in words if word in _SURPRISING_OPTIONS])
-    return Outcome(run.state, run.state)
+    return Ending(run.state, run.state)
 
 
-def _exit(run: Launcher, words: Sequence[str]) -> Outcome:
-    return Outcome(None, None)
+def _exit(run: Launcher, words: Sequence[str]) -> Ending:
+    return Ending(None, None)
 
 
-def _escape(run: Launcher, words: Sequence[str]) -> Outcome:
+def _escape(run: Launcher, words: Sequence[str]) -> Ending:
     run.walker.escapes.append(run.state)
-    return Outcome(None, None)
+    return Ending(None, None)
 
 
-def _eval(run: Launcher, words: Sequence[str]) -> Outcome:
+def _eval(run: Launcher, words: Sequence[str]) -> Ending:
     return Scripts(run).inline_shell(" ".join(words[1:]), run.state, same_shell=True)
 
 
-def _trap(run: Launcher, words: Sequence[str]) -> Outcome:
+def _trap(run: Launcher, words: Sequence[str]) -> Ending:
     if len(operands := _operands(words)) > 1 and operands[0] != "-":
         handler = run.walker.nested(operands[0], run.command, run.state, run.frame)
         run.walker.traps.append((handler, run.frame))
         if marks.is_opaque(operands[0]):
             run.note(Notice("shell.unresolved", "shell text"))
-    return Outcome(run.state, None)
+    return Ending(run.state, None)
 
 
-def _source(run: Launcher, words: Sequence[str]) -> Outcome:
+def _source(run: Launcher, words: Sequence[str]) -> Ending:
     state, path = run.state, "".join(words[1:2])
     run.note(Notice("shell.dynamic"))
     if is_standard_input(path):
@@ -159,7 +159,7 @@ def _source(run: Launcher, words: Sequence[str]) -> Outcome:
     if run.trace.scene.is_secret(resolved) and run.trace.written(resolved) is None:
         # Loading a `.env` shows nothing. Its variables are then secrets by their names.
         run.note(Launch(path, sourced=True))
-        return Outcome(state.assigning("DOTENV", path.rpartition("/")[2], export=True), state)
+        return Ending(state.assigning("DOTENV", path.rpartition("/")[2], export=True), state)
     return Scripts(run).source(path, tuple(words[2:]), state)
 
 

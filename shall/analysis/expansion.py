@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from shall.analysis.state import Frame, State, Value
+from shall.analysis.state import Frame, ShellState, Value
 from shall.bash import expand_text, expand_words, tree
 from shall.effects import marks
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Expansion:
     """The `Scope` that `shall.bash` expands in. Expanding can assign, so `state` moves on."""
 
-    def __init__(self, walker: Walker, state: State, frame: Frame) -> None:
+    def __init__(self, walker: Walker, state: ShellState, frame: Frame) -> None:
         self.walker = walker
         self.state = state
         self.frame = frame

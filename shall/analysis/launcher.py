@@ -9,13 +9,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from shall.analysis.scripts import Scripts
-from shall.analysis.state import Frame, State, text_of
+from shall.analysis.state import Frame, ShellState, text_of
 from shall.effects import (
     CURRENT_FOLDER,
     REPOSITORY,
     Act,
     ChangeMode,
-    Checkout,
     Connect,
     Deed,
     Delete,
@@ -28,6 +27,7 @@ from shall.effects import (
     RunCode,
     RunFile,
     RunTask,
+    SwitchBranch,
     Unknown,
     Write,
     intent,
@@ -48,7 +48,7 @@ _MAX_WRAPPERS = 32
 
 
 class Launcher:
-    def __init__(self, walker: Walker, command: Command, state: State, frame: Frame) -> None:
+    def __init__(self, walker: Walker, command: Command, state: ShellState, frame: Frame) -> None:
         self.walker = walker
         self.trace = walker.trace
         self.command = command
@@ -179,8 +179,8 @@ class Launcher:
             case Remote():
                 self.context = replace(self.context, remote=effect, via=" ".join(self.command.name))
                 self.note(effect)
-                self.state = State((REMOTE_FOLDER,), {"HOME": REMOTE_HOME}, frozenset(("HOME",)))
-            case Checkout(branch):
+                self.state = ShellState((REMOTE_FOLDER,), {"HOME": REMOTE_HOME}, frozenset(("HOME",)))
+            case SwitchBranch(branch):
                 self.trace.branch.update(dict.fromkeys(self.state.folders, branch))
             case Read(path) if is_standard_input(path):
                 pass

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from shall.analysis import tasks
-from shall.analysis.state import Frame, Outcome, State, merge
+from shall.analysis.state import Ending, Frame, ShellState, merge
 from shall.bash import Refused
 from shall.effects import Deed, Effect, Language, RunCode, RunFile, RunTask, intent, marks
 from shall.effects.paths import is_standard_input, is_within
@@ -75,27 +75,27 @@ class Scripts:
         return False
 
     def inline_shell(
-        self, text: str, state: State, *, same_shell: bool = False, piped: bool = False
-    ) -> Outcome:
+        self, text: str, state: ShellState, *, same_shell: bool = False, piped: bool = False
+    ) -> Ending:
         run = self.run
         run.note(Notice("shell.piped" if piped else "shell.dynamic"))
         self.trace.ran_text |= "\n" in text
         if not self._is_readable(text, "shell"):
-            return Outcome(run.state, run.state, marks.UNKNOWN)
+            return Ending(run.state, run.state, marks.UNKNOWN)
         if marks.is_opaque(text.replace(marks.SECRET, "")):
             run.note(Notice("shell.unresolved", "shell text"))
         self.trace.nested[text] = "shell"
         frame = run.inner_frame("shell")
         return self._shell(text, state, replace(frame, stdin=marks.UNKNOWN) if piped else frame, same_shell)
 
-    def _shell(self, text: str, state: State, frame: Frame, same_shell: bool) -> Outcome:
+    def _shell(self, text: str, state: ShellState, frame: Frame, same_shell: bool) -> Ending:
         walker = self.run.walker
         script = walker.nested(text, self.run.command, state, frame)
         if same_shell:
             first_escape = len(walker.escapes)
             outcome = walker.node(script, state, frame)
             after = merge(outcome.either, *walker.escapes[first_escape:]) or state
-            return Outcome(after, after, outcome.output)
+            return Ending(after, after, outcome.output)
         flags = [word for word in self.run.command.words[1:4] if re.fullmatch(r"-[a-z]*e[a-z]*", word)]
         state = replace(state, exits_on_error=bool(flags) or bool(re.match(r"#!\S+ -[a-z]*e", text)))
         return walker.shell(script, state, replace(frame, can_exit_on_error=True))
@@ -163,10 +163,10 @@ class Scripts:
                         )
         return marks.derived(self.run.command.fed.replace(marks.SECRET, ""))
 
-    def source(self, path: str, arguments: tuple[str, ...], state: State) -> Outcome:
+    def source(self, path: str, arguments: tuple[str, ...], state: ShellState) -> Ending:
         self.run.note(Launch(path, sourced=True))
         self._check_names([posixpath.basename(path).rpartition(".")[0]], arguments)
-        after: State | None = None
+        after: ShellState | None = None
         for resolved in self._paths(path):
             inner = state.assigning("BASH_SOURCE", (path,))
             inner = inner.assigning("@", arguments) if arguments else inner
@@ -177,23 +177,23 @@ class Scripts:
             elif project and is_within(resolved, project) and (text := self._stored(resolved)):
                 recursive = f" {resolved}" in self.run.frame.running
                 outcome = (
-                    Outcome(state, None)
+                    Ending(state, None)
                     if recursive
                     else self._stored_shell(text, resolved, inner, same_shell=True)
                 )
             else:
-                outcome = Outcome(state, None)
+                outcome = Ending(state, None)
             after = merge(after, outcome.either)
         after = (after or state).assigning("@", state.value("@"))
-        return Outcome(after, after, marks.UNKNOWN)
+        return Ending(after, after, marks.UNKNOWN)
 
-    def _stored_shell(self, text: str, label: str, state: State, *, same_shell: bool = False) -> Outcome:
+    def _stored_shell(self, text: str, label: str, state: ShellState, *, same_shell: bool = False) -> Ending:
         frame = self.run.inner_frame(label)
         script = frame.context.script or posixpath.basename(label)
         frame = replace(frame, context=replace(frame.context, script=script, code=""))
         with self.trace.looking_inside():
             return self._shell(text, state, frame, same_shell)
-        return Outcome(state, state)
+        return Ending(state, state)
 
     def task(self, task: RunTask) -> str:
         run = self.run

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from shall.analysis import builtins
 from shall.analysis.expansion import Expansion
 from shall.analysis.launcher import Launcher
-from shall.analysis.state import Frame, Outcome, State, merge, text_of
+from shall.analysis.state import Ending, Frame, ShellState, merge, text_of
 from shall.bash import tree
 from shall.effects import Connect, Deed, Delete, Read, Write, marks
 from shall.effects.paths import UNCERTAIN
@@ -31,7 +31,7 @@ _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 _TERMINAL = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
-def run(walker: Walker, node: tree.Simple, state: State, frame: Frame) -> Outcome:
+def run(walker: Walker, node: tree.Simple, state: ShellState, frame: Frame) -> Ending:
     scope = Expansion(walker, state, frame)
     words = tuple(scope.words(node.words))
     before = scope.state
@@ -44,14 +44,14 @@ def run(walker: Walker, node: tree.Simple, state: State, frame: Frame) -> Outcom
         if any(word.startswith("-") and set(word) & set("ilnu") for word in words):
             scope.state = scope.state.assigning(declaration.name, marks.UNKNOWN)
 
-    def start(inner: Frame) -> Outcome:
+    def start(inner: Frame) -> Ending:
         if not words:
             substitutes = any(
                 isinstance(p, tree.Substitution) for a in node.assignments for w in a.values for p in w
             )
             may_fail = substitutes or node.redirects or node.words
             # `$(<file)` is a quick `cat`.
-            return Outcome(
+            return Ending(
                 scope.state, scope.state if may_fail else None, inner.stdin or "" if node.redirects else ""
             )
         return _dispatch(walker, Command(node.source, words, words[:1], frame.caller), scope.state, inner)
@@ -59,10 +59,10 @@ def run(walker: Walker, node: tree.Simple, state: State, frame: Frame) -> Outcom
     passed, failed, output = redirected(scope, node.redirects, node.source, start)
     for assignment in node.assignments if words else ():
         passed, failed = (s and _restored(s, assignment.name, before) for s in (passed, failed))
-    return Outcome(passed, failed, output)
+    return Ending(passed, failed, output)
 
 
-def _restored(state: State, name: str, before: State) -> State:
+def _restored(state: ShellState, name: str, before: ShellState) -> ShellState:
     return replace(state.assigning(name, before.value(name)), exported=before.exported)
 
 
@@ -97,7 +97,7 @@ def _assign(scope: Expansion, assignment: tree.Assignment, part: str, *, export:
         Launcher(scope.walker, command, scope.state, scope.frame).carry_out(effects)
 
 
-def _dispatch(walker: Walker, command: Command, state: State, frame: Frame) -> Outcome:
+def _dispatch(walker: Walker, command: Command, state: ShellState, frame: Frame) -> Ending:
     name, *arguments = command.words
     outcomes = []
     if name in walker.functions:
@@ -119,11 +119,11 @@ def _dispatch(walker: Walker, command: Command, state: State, frame: Frame) -> O
         walker.trace.add(Ran(), command, frame.context, state.folders[:1])
         return tested(arguments[:-1] if name == "[" else arguments, state, frame)
     else:
-        outcomes.append(Outcome(state, state, Launcher(walker, command, state, frame).start()))
+        outcomes.append(Ending(state, state, Launcher(walker, command, state, frame).start()))
     if len(outcomes) == 1:
         return outcomes[0]
     after = merge(*(outcome.either for outcome in outcomes))
-    return Outcome(after, after, marks.derived(*(outcome.output for outcome in outcomes)))
+    return Ending(after, after, marks.derived(*(outcome.output for outcome in outcomes)))
 
 
 def _variable_names(words: Sequence[str]) -> Sequence[str]:
@@ -132,13 +132,13 @@ def _variable_names(words: Sequence[str]) -> Sequence[str]:
     return words[1:]
 
 
-def tested(words: Sequence[str], state: State, frame: Frame) -> Outcome:
+def tested(words: Sequence[str], state: ShellState, frame: Frame) -> Ending:
     """What a test tells about each of its two outcomes."""
     match words:
         case ["-f" | "-e", path]:
-            return Outcome(state, state.lacking(path))
+            return Ending(state, state.lacking(path))
         case ["!", "-f" | "-e", path]:
-            return Outcome(state.lacking(path), state)
+            return Ending(state.lacking(path), state)
     # A plain comparison is worked out in a stored script, whose other modes should not stop this one.
     holds = None
     if frame.context.script and not UNCERTAIN.search("".join(words)):
@@ -147,12 +147,12 @@ def tested(words: Sequence[str], state: State, frame: Frame) -> Outcome:
                 holds = (left == right) != (operator == "!=")
             case ["-z" | "-n" as operator, text]:
                 holds = bool(text) == (operator == "-n")
-    return Outcome(None if holds is False else state, None if holds else state)
+    return Ending(None if holds is False else state, None if holds else state)
 
 
 def redirected(
-    scope: Expansion, redirects: Sequence[tree.Redirect], part: str, start: Callable[[Frame], Outcome]
-) -> Outcome:
+    scope: Expansion, redirects: Sequence[tree.Redirect], part: str, start: Callable[[Frame], Ending]
+) -> Ending:
     """Runs a command with its redirections, and notes where its output ends up."""
     if not redirects and not scope.readers:
         return start(scope.frame)
@@ -207,4 +207,4 @@ def redirected(
         redirect.target != (tree.Text("/dev/null", False),) and "&" not in redirect.operator
         for redirect in redirects
     )
-    return Outcome(passed, merge(failed, scope.state) if risky else failed, "" if diverted else output)
+    return Ending(passed, merge(failed, scope.state) if risky else failed, "" if diverted else output)

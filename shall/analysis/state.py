@@ -18,7 +18,7 @@ _PLAIN_NUMBERS = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class ShellState:
     # Every folder that may be the current one.
     folders: tuple[str, ...]
     variables: Mapping[str, Value]
@@ -44,7 +44,7 @@ class State:
             return marks.TOKEN
         return _unassigned(name)
 
-    def assigning(self, name: str, value: Value, *, export: bool = False) -> "State":
+    def assigning(self, name: str, value: Value, *, export: bool = False) -> "ShellState":
         variables = {**self.variables, name: value}
         if len(variables) > _MAX_VARIABLES:
             oldest = next(key for key in variables if key not in ("IFS", "PWD", "HOME"))
@@ -52,19 +52,19 @@ class State:
         exported = self.exported
         if export and len(exported) < _MAX_VARIABLES:
             exported |= {name}
-        return State(self.folders, variables, exported, self.functions, self.exits_on_error)
+        return ShellState(self.folders, variables, exported, self.functions, self.exits_on_error)
 
-    def inside(self, folders: tuple[str, ...]) -> "State":
+    def inside(self, folders: tuple[str, ...]) -> "ShellState":
         return replace(self, folders=_bounded(folders), missing="")
 
-    def lacking(self, path: str) -> "State":
+    def lacking(self, path: str) -> "ShellState":
         return replace(self, missing=path) if marks.is_known(path) else self
 
-    def for_new_shell(self, arguments: tuple[str, ...]) -> "State":
+    def for_new_shell(self, arguments: tuple[str, ...]) -> "ShellState":
         """What a child shell starts with. `arguments` begin with `$0`."""
         variables = {name: value for name, value in self.variables.items() if name in self.exported}
         name = arguments[0] if arguments else "bash"
-        return State(
+        return ShellState(
             self.folders, {**variables, "0": name, "BASH_SOURCE": (name,), "@": arguments[1:]}, self.exported
         )
 
@@ -86,7 +86,7 @@ def text_of(value: Value) -> str:
     return " ".join(value) if isinstance(value, tuple) else value or ""
 
 
-def merge(*states: State | None) -> State | None:
+def merge(*states: ShellState | None) -> ShellState | None:
     """What holds whichever of `states` is the real one. None stands for a path that cannot be taken."""
     merged = None
     for state in states:
@@ -98,7 +98,7 @@ def merge(*states: State | None) -> State | None:
             names = list({**variables, **state.variables})
             kept = names[-_MAX_VARIABLES:] + [name for name in ("IFS", "PWD") if name in names]
             variables = {name: _either(merged.value(name), state.value(name)) for name in kept}
-        merged = State(
+        merged = ShellState(
             _bounded(merged.folders + state.folders),
             variables,
             merged.exported & state.exported,
@@ -118,15 +118,15 @@ def _either(one: Value, other: Value) -> Value:
     return marks.derived(text_of(one), text_of(other))
 
 
-class Outcome(NamedTuple):
+class Ending(NamedTuple):
     """The state after a command succeeds, the state after it fails, and what it prints."""
 
-    passed: State | None
-    failed: State | None
+    passed: ShellState | None
+    failed: ShellState | None
     output: str = ""
 
     @property
-    def either(self) -> State | None:
+    def either(self) -> ShellState | None:
         return merge(self.passed, self.failed)
 
 

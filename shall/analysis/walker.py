@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from shall.analysis import simple
 from shall.analysis.expansion import Expansion
-from shall.analysis.state import Frame, Outcome, State, merge
+from shall.analysis.state import Ending, Frame, ShellState, merge
 from shall.analysis.trace import Trace
 from shall.bash import Refused, parse, tree
 from shall.effects import Deed, marks
@@ -20,7 +20,7 @@ _SPARE_STEPS = 60_000
 def walk(text: str, scene: Scene) -> Trace:
     """Everything that `text` may do. What cannot be followed ends in a notice, never in silence."""
     trace = Trace(scene, _SPARE_STEPS + 4 * len(text))
-    state = State((scene.cwd,), scene.variables, frozenset(scene.variables))
+    state = ShellState((scene.cwd,), scene.variables, frozenset(scene.variables))
     try:
         if not marks.is_known(text):
             raise Refused("it holds Unicode noncharacters")
@@ -37,11 +37,11 @@ class Walker:
         # Every definition seen under each name, whether or not it certainly ran.
         self.functions: dict[str, dict[tree.Node, None]] = {}
         # The states in which `break`, `continue` or `return` left a construct that is still being walked.
-        self.escapes: list[State] = []
+        self.escapes: list[ShellState] = []
         self.locals: list[str] = []
         self.traps: list[tuple[tree.Script, Frame]] = []
 
-    def shell(self, script: tree.Script, state: State, frame: Frame) -> Outcome:
+    def shell(self, script: tree.Script, state: ShellState, frame: Frame) -> Ending:
         """A whole shell process. Its traps run last, with the values that variables have by then."""
         outer, self.traps = self.traps, []
         outcome = self.node(script, state, frame)
@@ -50,7 +50,7 @@ class Walker:
             self.node(handler, outcome.either or state, trap_frame)
         return outcome
 
-    def nested(self, text: str, command: Command, state: State, frame: Frame) -> tree.Script:
+    def nested(self, text: str, command: Command, state: ShellState, frame: Frame) -> tree.Script:
         """Shell text that a command runs. If it cannot be read, that is noted and nothing else is done."""
         try:
             if len(frame.running) > _MAX_DEPTH:
@@ -61,7 +61,7 @@ class Walker:
             self.trace.add(Notice("shell.unparsed", str(error)), command, frame.context, state.folders[:1])
             return tree.Script(())
 
-    def node(self, node: tree.Node, state: State, frame: Frame) -> Outcome:
+    def node(self, node: tree.Node, state: ShellState, frame: Frame) -> Ending:
         self.trace.spend()
         match node:
             case tree.Simple():
@@ -74,7 +74,7 @@ class Walker:
                 return self._chain(node, state, frame)
             case tree.Subshell(body, background):
                 output = self.node(body, state, replace(frame, forked=True) if background else frame).output
-                return Outcome(state, state, output)
+                return Ending(state, state, output)
             case tree.If():
                 return self._if(node, state, frame)
             case tree.While(condition, body):
@@ -95,7 +95,7 @@ class Walker:
                     if len(state.functions) < 256
                     else state
                 )
-                return Outcome(defined, None)
+                return Ending(defined, None)
             case tree.Redirected(command, redirects, source):
                 scope = Expansion(self, state, frame)
                 return simple.redirected(
@@ -103,14 +103,14 @@ class Walker:
                 )
 
     def call(
-        self, name: str, arguments: Sequence[str], command: Command, state: State, frame: Frame
-    ) -> Outcome:
+        self, name: str, arguments: Sequence[str], command: Command, state: ShellState, frame: Frame
+    ) -> Ending:
         if name in frame.running or len(frame.running) > _MAX_DEPTH:
             effect = (
                 Deed.FORK_BOMB if frame.forked else Notice("shell.unresolved", "a function that calls itself")
             )
             self.trace.add(effect, command, frame.context, state.folders[:1])
-            return Outcome(state, state, marks.UNKNOWN)
+            return Ending(state, state, marks.UNKNOWN)
         inner = replace(frame, running=(*frame.running, name), forked=False)
         first_escape, first_local = len(self.escapes), len(self.locals)
         entry = state.assigning("@", tuple(arguments))
@@ -121,12 +121,10 @@ class Walker:
             after = after and after.assigning(variable, state.value(variable))
         del self.locals[first_local:]
         certain = len(outcomes) == 1 and not escapes
-        return Outcome(
-            after, after, outcomes[0].output if certain else _some_of([o.output for o in outcomes])
-        )
+        return Ending(after, after, outcomes[0].output if certain else _some_of([o.output for o in outcomes]))
 
-    def _sequence(self, commands: Sequence[tree.Node], state: State, frame: Frame) -> Outcome:
-        last, outputs, ended = Outcome(state, None), [], False
+    def _sequence(self, commands: Sequence[tree.Node], state: ShellState, frame: Frame) -> Ending:
+        last, outputs, ended = Ending(state, None), [], False
         for command in commands:
             last = self.node(command, state, frame)
             outputs.append(last.output)
@@ -137,12 +135,12 @@ class Walker:
             state = after or state
         output = "".join(outputs)
         output = output if len(output) < _MAX_OUTPUT else marks.derived(output)
-        return Outcome(None, None, output) if ended else Outcome(last.passed, last.failed, output)
+        return Ending(None, None, output) if ended else Ending(last.passed, last.failed, output)
 
-    def _pipeline(self, node: tree.Pipeline, state: State, frame: Frame) -> Outcome:
+    def _pipeline(self, node: tree.Pipeline, state: ShellState, frame: Frame) -> Ending:
         if len(node.commands) == 1:
             only = self.node(node.commands[0], state, _tested(frame))
-            return Outcome(only.failed, only.passed, only.output) if node.negated else only
+            return Ending(only.failed, only.passed, only.output) if node.negated else only
         flowing, source = frame.stdin, frame.stdin_source
         for position, command in enumerate(node.commands, 1):
             captured = frame.captured or position < len(node.commands)
@@ -153,9 +151,9 @@ class Walker:
             ).output
             stage = command.source if isinstance(command, tree.Simple) else marks.UNKNOWN
             source = f"{source} | {stage}" if 0 < len(source) < 1000 else marks.UNKNOWN if source else stage
-        return Outcome(state, state, flowing or "")
+        return Ending(state, state, flowing or "")
 
-    def _chain(self, node: tree.Chain, state: State, frame: Frame) -> Outcome:
+    def _chain(self, node: tree.Chain, state: ShellState, frame: Frame) -> Ending:
         frame = _tested(frame)
         passed, failed, output = self.node(node.first, state, frame)
         outputs, certain = [output], True
@@ -174,10 +172,10 @@ class Walker:
                 passed, failed = right.passed, merge(skipped, right.failed)
             else:
                 passed, failed = merge(skipped, right.passed), right.failed
-        return Outcome(passed, failed, "".join(outputs) if certain else _some_of(outputs))
+        return Ending(passed, failed, "".join(outputs) if certain else _some_of(outputs))
 
-    def _if(self, node: tree.If, state: State, frame: Frame) -> Outcome:
-        ends: list[State | None] = []
+    def _if(self, node: tree.If, state: ShellState, frame: Frame) -> Ending:
+        ends: list[ShellState | None] = []
         outputs = []
         for condition, body in node.branches:
             tested = self.node(condition, state, _tested(frame))
@@ -187,13 +185,13 @@ class Walker:
                 ends.append(outcome.either)
                 outputs += [tested.output, outcome.output]
             if not tested.failed and frame.context.script:
-                return Outcome(merge(*ends), merge(*ends), _some_of(outputs))
+                return Ending(merge(*ends), merge(*ends), _some_of(outputs))
             state = tested.failed or state
-        outcome = self.node(node.otherwise, state, frame) if node.otherwise else Outcome(state, None)
+        outcome = self.node(node.otherwise, state, frame) if node.otherwise else Ending(state, None)
         after = merge(*ends, outcome.either)
-        return Outcome(after, after, _some_of([*outputs, outcome.output]))
+        return Ending(after, after, _some_of([*outputs, outcome.output]))
 
-    def _case(self, node: tree.Case, state: State, frame: Frame) -> Outcome:
+    def _case(self, node: tree.Case, state: ShellState, frame: Frame) -> Ending:
         scope = Expansion(self, state, frame)
         subject = scope.text(node.subject)
         # A script's other modes (`deploy) ...`) are no reason to stop the one that was asked for.
@@ -208,9 +206,9 @@ class Walker:
             after = merge(after, outcome.either)
             outputs.append(outcome.output)
         after = merge(scope.state, after)
-        return Outcome(after, after, _some_of(outputs))
+        return Ending(after, after, _some_of(outputs))
 
-    def _for(self, node: tree.For, state: State, frame: Frame) -> Outcome:
+    def _for(self, node: tree.For, state: ShellState, frame: Frame) -> Ending:
         scope = Expansion(self, state, frame)
         words = scope.words(node.words)
         if len(words) > 8 and all(map(str.isdecimal, words)):
@@ -218,7 +216,7 @@ class Walker:
         state, outputs = scope.state, []
         for word in words or [marks.UNKNOWN]:
 
-            def once(start: State, word: str = word) -> Outcome:
+            def once(start: ShellState, word: str = word) -> Ending:
                 return self.node(node.body, start.assigning(node.name, word), frame)
 
             # A glob or an unknown word stands for any number of rounds.
@@ -228,9 +226,9 @@ class Walker:
             state = merge(outcome.either, *self.escapes[first_escape:]) or state
             self._keep_escapes_merged(first_escape)
             outputs.append(outcome.output)
-        return Outcome(state, state, _some_of(outputs))
+        return Ending(state, state, _some_of(outputs))
 
-    def _repeat(self, once: Callable[[State], Outcome], state: State) -> Outcome:
+    def _repeat(self, once: Callable[[ShellState], Ending], state: ShellState) -> Ending:
         """Walks a loop's body until another round could teach nothing new."""
         outputs = []
         while True:
@@ -243,7 +241,7 @@ class Walker:
                 after = after.inside((marks.UNKNOWN,))
             same_values = all(after.value(name) == state.value(name) for name in after.variables)
             if after.folders == state.folders and same_values:
-                return Outcome(after, after, _some_of(outputs))
+                return Ending(after, after, _some_of(outputs))
             state = after
 
     def _keep_escapes_merged(self, first: int) -> None:
@@ -251,7 +249,7 @@ class Walker:
         if merged := merge(*self._take_escapes(first)):
             self.escapes.append(merged)
 
-    def _take_escapes(self, first: int) -> list[State]:
+    def _take_escapes(self, first: int) -> list[ShellState]:
         taken = self.escapes[first:]
         del self.escapes[first:]
         return taken

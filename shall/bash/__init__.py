@@ -4,6 +4,6 @@ from shall.bash.comments import without_comments
 from shall.bash.expand import expand_text, expand_words
 from shall.bash.limits import Refused
 from shall.bash.parser import parse
-from shall.bash.scope import Scope
+from shall.bash.scope import Expander
 
-__all__ = ["Refused", "Scope", "expand_text", "expand_words", "parse", "without_comments"]
+__all__ = ["Expander", "Refused", "expand_text", "expand_words", "parse", "without_comments"]

@@ -7,13 +7,13 @@ from enum import Enum, auto
 from shall.bash import patterns, values
 from shall.bash.braces import expand_braces
 from shall.bash.limits import Refused, check_expansion
-from shall.bash.scope import Scope, Value
+from shall.bash.scope import Expander, Value
 from shall.bash.tree import Arithmetic, Parameter, Part, Substitution, Text, Word
 from shall.bash.words import NAME
 from shall.effects import marks
 
 
-class Kind(Enum):
+class PieceKind(Enum):
     QUOTED = auto()
     UNQUOTED = auto()
     # The result of an unquoted expansion.
@@ -22,7 +22,7 @@ class Kind(Enum):
     BOUNDARY = auto()
 
 
-Piece = tuple[str, Kind]
+Piece = tuple[str, PieceKind]
 
 _EXPANDS = re.compile(r"[{~]")
 _ASSIGNMENT = re.compile(rf"{NAME}\+?=")
@@ -35,7 +35,7 @@ _REFERENCE = re.compile(rf"{NAME}|[0-9]+")
 _CHANGES_CASE = frozenset(("^", "^^", ",", ",,", "@U", "@u", "@L"))
 
 
-def expand_words(words: Iterable[Word], scope: Scope) -> list[str]:
+def expand_words(words: Iterable[Word], scope: Expander) -> list[str]:
     """The arguments that a command would get, before globbing."""
     fields: list[str] = []
     expansion = _Expansion(scope)
@@ -51,7 +51,7 @@ def expand_words(words: Iterable[Word], scope: Scope) -> list[str]:
     return fields
 
 
-def expand_text(word: Word, scope: Scope, *, assignment: bool = False) -> str:
+def expand_text(word: Word, scope: Expander, *, assignment: bool = False) -> str:
     """One string, without brace expansion or splitting. In an assignment `~` also expands after `:`."""
     expansion = _Expansion(scope)
     return _text(expansion.pieces(expansion.tildes(word, assignment=assignment)))
@@ -62,7 +62,7 @@ def _text(pieces: list[Piece]) -> str:
 
 
 class _Expansion:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Expander) -> None:
         self.scope = scope
         self.size = 0
         # Brace expansion repeats a substitution's node, and the scope should meet it once.
@@ -80,14 +80,14 @@ class _Expansion:
             word = self.tildes(word)
         fields: list[list[str]] = [[]]
         for text, kind in self.pieces(word):
-            if kind is Kind.BOUNDARY:
+            if kind is PieceKind.BOUNDARY:
                 fields.append([])
-            elif kind is Kind.SPLIT and text:
+            elif kind is PieceKind.SPLIT and text:
                 start, *rest = _BLANKS.split(text) if self._splits_at_blanks() else [marks.derived(text)]
                 check_expansion(len(rest) - 1, 0)
                 fields[-1] += [start] if start else []
                 fields += [[field] if field else [] for field in rest]
-            elif text or kind is Kind.QUOTED:
+            elif text or kind is PieceKind.QUOTED:
                 fields[-1].append(text)
         if len(fields) > 1 and any(
             isinstance(part, Text) and not part.quoted and "$" in part.text for part in word
@@ -121,16 +121,21 @@ class _Expansion:
         for part in word:
             match part:
                 case Text(text, quoted):
-                    more = [(text, Kind.QUOTED if quoted else Kind.UNQUOTED)]
+                    more = [(text, PieceKind.QUOTED if quoted else PieceKind.UNQUOTED)]
                 case Parameter():
                     more = self._parameter(part)
                 case Arithmetic(expression):
                     self._evaluated(expression)
-                    more = [(marks.TOKEN, Kind.QUOTED)]
+                    more = [(marks.TOKEN, PieceKind.QUOTED)]
                 case Substitution(_, quoted, sigil):
                     if id(part) not in self.outputs:
                         self.outputs[id(part)] = self.scope.substitute(part).rstrip("\n")
-                    more = [(self.outputs[id(part)], Kind.QUOTED if quoted or sigil != "$" else Kind.SPLIT)]
+                    more = [
+                        (
+                            self.outputs[id(part)],
+                            PieceKind.QUOTED if quoted or sigil != "$" else PieceKind.SPLIT,
+                        )
+                    ]
             self.size += sum([len(text) + 1 for text, _ in more])
             check_expansion(0, self.size)
             pieces += more
@@ -166,14 +171,14 @@ class _Expansion:
             value = chosen
         elif node.operator:
             value = self._operate(node, value)
-        kind = Kind.QUOTED if node.quoted else Kind.SPLIT
+        kind = PieceKind.QUOTED if node.quoted else PieceKind.SPLIT
         if not isinstance(value, tuple):
             return [(value or "", kind)]
         if spread == "*" and not self._splits_at_blanks():
             return [(marks.derived(*value), kind)]
         if spread == "*":
             return [(" ".join(value), kind)]
-        return [piece for item in value for piece in ((" ", Kind.BOUNDARY), (item, kind))][1:]
+        return [piece for item in value for piece in ((" ", PieceKind.BOUNDARY), (item, kind))][1:]
 
     def _indirect(self, reference: Value) -> str | None:
         name = "".join(values.elements(reference))
@@ -204,7 +209,9 @@ class _Expansion:
             return value if action != "+" or value == () else ""
         if action == "=":
             return word
-        split: list[Piece] = [(text, Kind.SPLIT if kind is Kind.UNQUOTED else kind) for text, kind in pieces]
+        split: list[Piece] = [
+            (text, PieceKind.SPLIT if kind is PieceKind.UNQUOTED else kind) for text, kind in pieces
+        ]
         return split or ""
 
     def _operate(self, node: Parameter, value: Value) -> Value:
@@ -221,9 +228,11 @@ class _Expansion:
         outer, self.doubtful = self.doubtful, True
         glob, replacement = self.pieces(self.tildes(searched)), self.pieces(self.tildes(replaced))
         self.doubtful = outer
-        pattern = patterns.pattern_of((text, kind is Kind.QUOTED) for text, kind in glob)
+        pattern = patterns.pattern_of((text, kind is PieceKind.QUOTED) for text, kind in glob)
         # From bash 5.2 on, an unquoted `&` stands for the match.
-        plain = not any(kind is not Kind.QUOTED and re.search(r"[&\\]", text) for text, kind in replacement)
+        plain = not any(
+            kind is not PieceKind.QUOTED and re.search(r"[&\\]", text) for text, kind in replacement
+        )
         if operator in _CHANGES_CASE and not argument:
             results = [values.change_case(item, operator) for item in items]
         elif operator[0] in "#%" and pattern:

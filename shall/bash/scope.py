@@ -7,7 +7,7 @@ from shall.bash.tree import Substitution
 Value = str | tuple[str, ...] | None
 
 
-class Scope(Protocol):
+class Expander(Protocol):
     def variable(self, name: str) -> Value:
         """A tuple for an array and for `@`, None if certainly unset, and a mark if not known."""
 

@@ -4,7 +4,7 @@ import re
 
 from shall.bash.limits import Refused
 from shall.bash.patterns import certain_ends
-from shall.bash.scope import Scope, Value
+from shall.bash.scope import Expander, Value
 from shall.bash.words import NAME
 from shall.effects import marks
 
@@ -22,7 +22,7 @@ def elements(value: Value) -> tuple[str, ...]:
     return () if value is None else (value,) if isinstance(value, str) else value
 
 
-def evaluate(expression: str, scope: Scope) -> list[str]:
+def evaluate(expression: str, scope: Expander) -> list[str]:
     """The variables that arithmetic assigns. Bash evaluates the value of each name in it too."""
     assigned, seen, texts = [], set(), [expression]
     while texts:

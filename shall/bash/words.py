@@ -12,7 +12,7 @@ from shall.bash.tree import Arithmetic, Parameter, Part, Script, Substitution, T
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class WordContext:
     """The rules of one place in which text can stand."""
 
     # A run of characters that mean nothing here.
@@ -29,15 +29,15 @@ def _up_to(characters: str) -> re.Pattern[str]:
     return re.compile(f"[^{re.escape(characters)}$`\\\\]+")
 
 
-WORD = Context(_up_to(" \t\n;&|()<>'\""))
-PATTERN = Context(WORD.plain, brackets="()")
-REGEX = Context(_up_to(" \t\n;&()<>'\""), brackets="()")
-HEREDOC = Context(_up_to(""), "$`\\", quotes=False)
-INDEX = Context(_up_to("[]'\""), '$`\\"', brackets="[]")
-_ARITHMETIC = Context(_up_to("()'\""), '$`\\"', brackets="()")
-_STRING = Context(_up_to('"'), '$`\\"', quotes=False)
-_ARGUMENT = Context(re.compile(r"(?>(?:[^}<>'\"$`\\]+|[<>](?!\())+)"))
-_QUOTED_ARGUMENT = Context(_up_to("}'\""), '$`\\"}')
+WORD = WordContext(_up_to(" \t\n;&|()<>'\""))
+PATTERN = WordContext(WORD.plain, brackets="()")
+REGEX = WordContext(_up_to(" \t\n;&()<>'\""), brackets="()")
+HEREDOC = WordContext(_up_to(""), "$`\\", quotes=False)
+INDEX = WordContext(_up_to("[]'\""), '$`\\"', brackets="[]")
+_ARITHMETIC = WordContext(_up_to("()'\""), '$`\\"', brackets="()")
+_STRING = WordContext(_up_to('"'), '$`\\"', quotes=False)
+_ARGUMENT = WordContext(re.compile(r"(?>(?:[^}<>'\"$`\\]+|[<>](?!\())+)"))
+_QUOTED_ARGUMENT = WordContext(_up_to("}'\""), '$`\\"}')
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _BARE_PARAMETER = re.compile(rf"{NAME}|[0-9@*#?$!-]")
@@ -64,7 +64,7 @@ class WordReader(Cursor, ABC):
     def arithmetic(self) -> Arithmetic | None:
         """`((...))`, or None, with the cursor unmoved, if these parentheses hold commands."""
 
-    def parts(self, context: Context) -> Word:
+    def parts(self, context: WordContext) -> Word:
         """Reads up to the first character that ends `context`."""
         text, quoted = self.text, bool(context.escapes)
         parts: list[Part] = []
@@ -113,7 +113,7 @@ class WordReader(Cursor, ABC):
             self.unexpected("`]`")
         return index
 
-    def _escape(self, context: Context) -> Word:
+    def _escape(self, context: WordContext) -> Word:
         char = self.text[self.at + 1 : self.at + 2]
         self.at += 1 + len(char)
         if char == "\n":
@@ -123,7 +123,7 @@ class WordReader(Cursor, ABC):
         escaped = char and (not context.escapes or char in context.escapes)
         return (Text(char if escaped else "\\" + char, True),)
 
-    def _single_quotes(self, context: Context) -> Word:
+    def _single_quotes(self, context: WordContext) -> Word:
         if not (found := self.match(_SINGLE_QUOTED)):
             raise Refused("an unclosed single quote")
         if not context.escapes:
@@ -133,7 +133,7 @@ class WordReader(Cursor, ABC):
             raise Refused("single quotes whose meaning inside an expansion depends on the shell")
         return self.inner(found[0]).parts(HEREDOC)
 
-    def _backticks(self, context: Context) -> Substitution:
+    def _backticks(self, context: WordContext) -> Substitution:
         if not (found := self.match(_BACKTICKS)):
             raise Refused("an unclosed backtick")
         if context.escapes and context is not _STRING and '\\"' in found[1]:
@@ -144,7 +144,7 @@ class WordReader(Cursor, ABC):
         self.adopt_comments(inner, found.start(1))
         return Substitution(script, bool(context.escapes))
 
-    def _dollar(self, context: Context) -> Word:
+    def _dollar(self, context: WordContext) -> Word:
         quoted = bool(context.escapes)
         self.at += 1
         if name := self.match(_BARE_PARAMETER):
@@ -171,7 +171,7 @@ class WordReader(Cursor, ABC):
             return (self._escaped_string(context),)
         return () if context.quotes and self.peek() == '"' else (Text("$", quoted),)
 
-    def _escaped_string(self, context: Context) -> Text:
+    def _escaped_string(self, context: WordContext) -> Text:
         if not (found := self.match(_ESCAPED_STRING)):
             raise Refused("an unclosed single quote")
         text = decode_escapes(found[1])

@@ -12,7 +12,7 @@ from shall.core.errors import ShallError
 from shall.core.text import printable_lines
 
 
-class Command(NamedTuple):
+class Subcommand(NamedTuple):
     # "module:name" under `shall.cli`, of a function or of a Typer with subcommands.
     target: str
     summary: str
@@ -20,36 +20,36 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "install": Command("install:install", "Register the hook with your agents."),
-    "uninstall": Command("install:uninstall", "Remove the hook from your agents."),
-    "install-hook": Command("install:install", "The same as install.", hidden=True),
-    "uninstall-hook": Command("install:uninstall", "The same as uninstall.", hidden=True),
-    "doctor": Command("doctor:doctor", "Check the hook, the models and the sandbox."),
-    "hook": Command("hook:hook", "Answer one agent event from standard input."),
-    "service": Command("service:app", "Show or stop the resident process."),
-    "decide": Command("decide:decide", "Show what the gate would answer for a command."),
-    "explain": Command("classify:explain", "Show each finding and the part that caused it."),
-    "classify": Command("classify:classify", "List the capabilities that a command needs."),
-    "check": Command("classify:check", "Exit 1 if a command needs any capability."),
-    "config": Command("config:app", "Show or change the settings."),
-    "trust": Command("trust:trust", "Let this project's .shall.toml loosen the policy."),
-    "log": Command("log:log", "List past verdicts."),
-    "why": Command("why:why", "Explain a past verdict."),
-    "stats": Command("stats:stats", "Chart prompts, deciders and latency."),
-    "approve": Command("approve:approve", "Let one refused command through, once."),
-    "learned": Command("learned:learned", "List what was learned from your answers."),
-    "forget": Command("learned:forget", "Forget one learned thing, or all."),
-    "suggest": Command("suggest:suggest", "Propose rules for what you keep approving."),
-    "replay": Command("replay:replay", "Try the gate on your past Claude Code sessions."),
-    "eval": Command("eval:evaluate", "Score the rules and a model on labelled cases."),
-    "snapshots": Command("snapshots:snapshots", "List this project's snapshots."),
-    "snapshot": Command("snapshots:snapshot", "Take a snapshot now."),
-    "diff": Command("diff:diff", "Show what changed since a snapshot."),
-    "rollback": Command("rollback:rollback", "Restore a snapshot."),
-    "undo": Command("undo:undo", "Take back what a command destroyed."),
-    "unpin": Command("snapshots:unpin", "Let the way back from an undo be pruned."),
-    "stores": Command("stores:app", "List all projects' snapshot stores, or drop one."),
-    "run": Command("run:run", "Start an agent in the sandbox."),
+    "install": Subcommand("install:install", "Register the hook with your agents."),
+    "uninstall": Subcommand("install:uninstall", "Remove the hook from your agents."),
+    "install-hook": Subcommand("install:install", "The same as install.", hidden=True),
+    "uninstall-hook": Subcommand("install:uninstall", "The same as uninstall.", hidden=True),
+    "doctor": Subcommand("doctor:doctor", "Check the hook, the models and the sandbox."),
+    "hook": Subcommand("hook:hook", "Answer one agent event from standard input."),
+    "service": Subcommand("service:app", "Show or stop the resident process."),
+    "decide": Subcommand("decide:decide", "Show what the gate would answer for a command."),
+    "explain": Subcommand("classify:explain", "Show each finding and the part that caused it."),
+    "classify": Subcommand("classify:classify", "List the capabilities that a command needs."),
+    "check": Subcommand("classify:check", "Exit 1 if a command needs any capability."),
+    "config": Subcommand("config:app", "Show or change the settings."),
+    "trust": Subcommand("trust:trust", "Let this project's .shall.toml loosen the policy."),
+    "log": Subcommand("log:log", "List past verdicts."),
+    "why": Subcommand("why:why", "Explain a past verdict."),
+    "stats": Subcommand("stats:stats", "Chart prompts, deciders and latency."),
+    "approve": Subcommand("approve:approve", "Let one refused command through, once."),
+    "learned": Subcommand("learned:learned", "List what was learned from your answers."),
+    "forget": Subcommand("learned:forget", "Forget one learned thing, or all."),
+    "suggest": Subcommand("suggest:suggest", "Propose rules for what you keep approving."),
+    "replay": Subcommand("replay:replay", "Try the gate on your past Claude Code sessions."),
+    "eval": Subcommand("eval:evaluate", "Score the rules and a model on labelled cases."),
+    "snapshots": Subcommand("snapshots:snapshots", "List this project's snapshots."),
+    "snapshot": Subcommand("snapshots:snapshot", "Take a snapshot now."),
+    "diff": Subcommand("diff:diff", "Show what changed since a snapshot."),
+    "rollback": Subcommand("rollback:rollback", "Restore a snapshot."),
+    "undo": Subcommand("undo:undo", "Take back what a command destroyed."),
+    "unpin": Subcommand("snapshots:unpin", "Let the way back from an undo be pruned."),
+    "stores": Subcommand("stores:app", "List all projects' snapshot stores, or drop one."),
+    "run": Subcommand("run:run", "Start an agent in the sandbox."),
 }
 
 

@@ -18,7 +18,7 @@ from shall.core.calls import Call, FileAccess
 from shall.core.text import counted, printable
 from shall.gate import rules
 from shall.snapshots import timeline
-from shall.snapshots.entries import CHUNK, HARMLESS, Entry, Gap, Kind
+from shall.snapshots.entries import CHUNK, HARMLESS, Entry, EntryKind, Gap
 from shall.snapshots.paths import under
 from shall.snapshots.restore.exact import check_paths, own_tops
 from shall.snapshots.saving.scan import open_file
@@ -77,14 +77,16 @@ def _heading(scope: Scope, change: Change) -> str:
     if old is None or new is None:
         return f"{'added' if new else 'deleted':<8} {name}"
     if old.kind != new.kind:
-        return f"{'changed':<8} {name} ({Kind(old.kind).name.lower()} to {Kind(new.kind).name.lower()})"
+        return f"{'changed':<8} {name} ({EntryKind(old.kind).name.lower()} to {EntryKind(new.kind).name.lower()})"
     return f"{'changed':<8} {name}" + (
         f" (mode {old.mode:o} to {new.mode:o})" if old.mode != new.mode else ""
     )
 
 
 def _body(settings: Settings, store: Store, change: Change, *, named: bool) -> list[str]:
-    old, new = (entry if entry and entry.kind != Kind.FOLDER else None for entry in (change.old, change.new))
+    old, new = (
+        entry if entry and entry.kind != EntryKind.FOLDER else None for entry in (change.old, change.new)
+    )
     sides = [entry for entry in (old, new) if entry]
     if not sides or (old and new and old.digest == new.digest):
         return []
@@ -104,7 +106,7 @@ def _body(settings: Settings, store: Store, change: Change, *, named: bool) -> l
     # The first two lines would repeat the file's name.
     for line in islice(difflib.unified_diff(before, after), 2, None):
         lines.append("\t".join(map(printable, line.removesuffix("\n").split("\t"))))
-        if not line.endswith("\n") and sides[0].kind == Kind.FILE:
+        if not line.endswith("\n") and sides[0].kind == EntryKind.FILE:
             lines.append("\\ No newline at end of file")
     return lines
 
@@ -116,7 +118,7 @@ def _is_secret(settings: Settings, path: Path) -> bool:
 
 
 def _read(path: Path, entry: Entry) -> bytes:
-    if entry.kind == Kind.LINK:
+    if entry.kind == EntryKind.LINK:
         return os.readlink(os.fsencode(path))
     with open(open_file(path, None), "rb") as file:
         return file.read(CHUNK) or b""

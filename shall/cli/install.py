@@ -21,12 +21,12 @@ from shall.core.errors import ShallError
 from shall.service import control
 
 
-class Scope(StrEnum):
+class InstallScope(StrEnum):
     user = "user"
     project = "project"
 
 
-ScopeOption = Annotated[Scope, typer.Option(help="Your own settings, or the current project's.")]
+ScopeOption = Annotated[InstallScope, typer.Option(help="Your own settings, or the current project's.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the change and write nothing.")]
 
 
@@ -34,7 +34,7 @@ def install(
     agent: Annotated[
         list[AgentName] | None, typer.Option(help="May be repeated. Default: each agent found.")
     ] = None,
-    scope: ScopeOption = Scope.user,
+    scope: ScopeOption = InstallScope.user,
     dry_run: DryRunOption = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Replace the Nushell hook unasked.")] = False,
 ) -> None:
@@ -55,7 +55,7 @@ def install(
             _change(file, settings, headline, dry_run)
         for note in filter(None, (known.next_step, *known.limits)):
             say(f"  {note}")
-    if scope is Scope.project:
+    if scope is InstallScope.project:
         say("The hook names paths on this machine, so keep it out of your commits.")
     say(_snapshots_note())
     if not dry_run:
@@ -64,7 +64,7 @@ def install(
 
 def uninstall(
     agent: Annotated[list[AgentName] | None, typer.Option(help="May be repeated. Default: all.")] = None,
-    scope: ScopeOption = Scope.user,
+    scope: ScopeOption = InstallScope.user,
     dry_run: DryRunOption = False,
 ) -> None:
     """Remove the hook from your agents. Your history, settings and snapshots stay."""
@@ -83,8 +83,8 @@ def uninstall(
         control.stop(os.environ)
 
 
-def _path(agent: Agent, scope: Scope) -> Path:
-    if scope is Scope.user:
+def _path(agent: Agent, scope: InstallScope) -> Path:
+    if scope is InstallScope.user:
         return agent.user_settings(os.environ)
     project = find_project(os.getcwd(), os.environ)
     if project is None:

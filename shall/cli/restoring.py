@@ -18,9 +18,9 @@ from shall.snapshots import timeline
 from shall.snapshots.entries import HARMLESS, Gap
 from shall.snapshots.paths import child, within
 from shall.snapshots.restore.files import COPIES
-from shall.snapshots.restore.plan import Plan
+from shall.snapshots.restore.plan import RestorePlan
 from shall.snapshots.restore.run import Job, Report, carry_out, look
-from shall.snapshots.restore.state import State
+from shall.snapshots.restore.state import TreeState
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import Store
 from shall.snapshots.timeline import Snapshot
@@ -52,7 +52,9 @@ def restore(store: Store, job: Job, cwd: Path, verb: str, what: str, *, yes: boo
         warn_of_unfinished(store)
         raise
     done = outcome.plan
-    late = Plan(spared=sorted({*done.spared} - {*plan.spared}), held=sorted({*done.held} - {*plan.held}))
+    late = RestorePlan(
+        spared=sorted({*done.spared} - {*plan.spared}), held=sorted({*done.held} - {*plan.held})
+    )
     _print_limits(store.scope, late)
     for path, reason in outcome.failures[:_LISTED_CHANGES]:
         warn(f"could not restore {store.scope.show(path)}: {reason}")
@@ -70,7 +72,7 @@ def restore(store: Store, job: Job, cwd: Path, verb: str, what: str, *, yes: boo
     _end(job, done, complete)
 
 
-def looking(store: Store, tops: Sequence[str], paths: Sequence[str]) -> State:
+def looking(store: Store, tops: Sequence[str], paths: Sequence[str]) -> TreeState:
     with showing_progress() as report:
         return look(store, tops, paths, lambda files: report("Comparing", files, None))
 
@@ -112,7 +114,7 @@ def showing_progress() -> Iterator[Report]:
             print("\r\033[K", end="", file=sys.stderr, flush=True)
 
 
-def _end(job: Job, plan: Plan, complete: bool) -> NoReturn:
+def _end(job: Job, plan: RestorePlan, complete: bool) -> NoReturn:
     if job.again and not plan.held and any(gap & ~HARMLESS for _, gap in plan.spared):
         print(f"Once what was left is readable or out of the way: {job.again}")
     raise typer.Exit(0 if complete else 1)
@@ -122,7 +124,7 @@ def _where(scope: Scope, cwd: Path) -> str:
     return "" if cwd.is_relative_to(scope.root) else f" --project-root {shlex.quote(str(scope.root))}"
 
 
-def _print_plan(scope: Scope, plan: Plan, *, in_full: bool) -> None:
+def _print_plan(scope: Scope, plan: RestorePlan, *, in_full: bool) -> None:
     copies = child(scope.checkout, COPIES)
     files = [
         c for c in plan.changes if not scope.in_git(c.path) and not (plan.both and within(c.path, copies))
@@ -153,7 +155,7 @@ def _print_plan(scope: Scope, plan: Plan, *, in_full: bool) -> None:
     _print_limits(scope, plan)
 
 
-def _print_limits(scope: Scope, plan: Plan) -> None:
+def _print_limits(scope: Scope, plan: RestorePlan) -> None:
     gone = [(path, gap) for path, gap in plan.lost if not (scope.project / path).exists()]
     print_gaps(scope, "Gone, and not in the snapshot:", gone)
     print_gaps(

@@ -17,7 +17,7 @@ from shall.snapshots.calls import SavedCall
 from shall.snapshots.database import peek, project_in
 from shall.snapshots.scope import Scope, stores_folder
 from shall.snapshots.store import opened
-from shall.snapshots.timeline import Step
+from shall.snapshots.timeline import TimelineStep
 
 # The history's line for a command is written this soon after its snapshot.
 _SAME_CALL_SECONDS = 30
@@ -52,7 +52,7 @@ def refused_calls(settings: Settings) -> set[str]:
     return {record.name for record in _records(settings) if _never_ran(record)}
 
 
-def refusals(settings: Settings, root: Path) -> Callable[[Step], bool]:
+def refusals(settings: Settings, root: Path) -> Callable[[TimelineStep], bool]:
     """The history knows of commands that never ran, to which the edits that followed are not due."""
     records = [each for each in _records(settings) if Path(each.project or "/").is_relative_to(root)]
     return lambda step: next((_never_ran(record) for record in records if _is_of(record, step)), False)
@@ -82,7 +82,7 @@ def _scope_for(project: Path, call: SavedCall) -> Scope:
     return replace(Scope.stored(settings, project), checkout=call.before.checkout)
 
 
-def _is_of(record: Record, step: Step) -> bool:
+def _is_of(record: Record, step: TimelineStep) -> bool:
     # The history's times are cut to milliseconds.
     return -0.001 < record.time - step.time < _SAME_CALL_SECONDS and record.command.startswith(step.command)
 

@@ -24,7 +24,7 @@ from shall.snapshots.upkeep.retention import tidy
 
 
 @dataclass(frozen=True)
-class Row:
+class SnapshotRow:
     scope: Scope
     snapshot: Snapshot
     pinned: bool
@@ -70,7 +70,7 @@ class Row:
 def snapshots(as_json: JsonOption = False, project_root: ProjectRootOption = None) -> None:
     """List this worktree's snapshots, each with the files changed and the command that followed."""
     site = find_site(project_root)
-    rows: dict[int, Row] = {}
+    rows: dict[int, SnapshotRow] = {}
     with suppress(FileNotFoundError):
         warn(f"the last background snapshot failed: {os.fsdecode(site.scope.problem_file.read_bytes())}")
     for scope in reversed(site.stored):
@@ -116,7 +116,7 @@ def unpin(number: NumberArgument, project_root: ProjectRootOption = None) -> Non
     print(f"Snapshot #{number} {'is no longer' if was_pinned else 'was not'} pinned.")
 
 
-def _rows(store: Store, only: int | None = None) -> Iterator[Row]:
+def _rows(store: Store, only: int | None = None) -> Iterator[SnapshotRow]:
     steps = {step.snapshot: step for step in timeline.steps(store)}
     refs = {call.step: call.ref for call in calls.all_calls(store)}
     pinned = timeline.pinned(store)
@@ -127,11 +127,11 @@ def _rows(store: Store, only: int | None = None) -> Iterator[Row]:
             command, ref = (step.command, refs.get(step.id)) if step else (None, None)
             start = store.scope, each, each.number in pinned, command, ref
             try:
-                yield Row(
+                yield SnapshotRow(
                     *start, _changed(store, earlier, each) if earlier else None, list(gaps(store, each.trees))
                 )
             except Damaged:
-                yield Row(*start, None, None)
+                yield SnapshotRow(*start, None, None)
                 earlier = None
                 continue
         # A snapshot that ran out of time would hide the changes in what it did not reach.
@@ -162,7 +162,7 @@ def _some(paths: list[str]) -> str:
     )
 
 
-def _print_table(rows: list[Row]) -> None:
+def _print_table(rows: list[SnapshotRow]) -> None:
     times = [datetime.fromtimestamp(row.snapshot.time) for row in rows]
     form = "%H:%M:%S" if all(time.date() == date.today() for time in times) else "%Y-%m-%d %H:%M:%S"
     number_width = len(str(rows[-1].snapshot.number)) + 1

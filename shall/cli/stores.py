@@ -22,7 +22,7 @@ app = typer.Typer(rich_markup_mode=None)
 
 
 @dataclass(frozen=True)
-class Row:
+class StoreRow:
     name: str
     # None if the store cannot be read.
     project: str | None
@@ -76,10 +76,10 @@ def drop(
     print("Deleted.")
 
 
-def _rows(settings: Settings) -> Iterator[Row]:
+def _rows(settings: Settings) -> Iterator[StoreRow]:
     for each in quota.stores_in(stores_folder(settings)):
         project = project_in(each.folder)
-        yield Row(
+        yield StoreRow(
             each.folder.name,
             str(project) if project else None,
             each.size,

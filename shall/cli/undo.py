@@ -19,7 +19,7 @@ from shall.snapshots import calls, timeline
 from shall.snapshots.restore.points import undo_points
 from shall.snapshots.restore.run import selective_job, undo_job
 from shall.snapshots.restore.selective import Damage, damage_of
-from shall.snapshots.restore.state import State
+from shall.snapshots.restore.state import TreeState
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import Rehearsal, Store, opened
 from shall.snapshots.trees import Trees
@@ -158,7 +158,7 @@ def _undo_everything(site: Site, yes: bool, dry_run: bool) -> NoReturn:
 
 
 def _present(view: Store) -> Callable[[Trees], Trees]:
-    seen: dict[tuple[str, ...], State] = {}
+    seen: dict[tuple[str, ...], TreeState] = {}
 
     def of(trees: Trees) -> Trees:
         tops = tuple(trees.tops)

@@ -10,13 +10,13 @@ from shall.config.section import AnyCase, Section
 LevelName = Annotated[Literal["allow", "judge", "ask", "deny"], AnyCase]
 
 
-class Combination(Section):
+class CombinationSettings(Section):
     capabilities: tuple[str, ...] = Field(min_length=2)
     level: LevelName
     message: str = ""
 
 
-class Rule(Section):
+class RuleSettings(Section):
     # Shell words, each of which may be a glob. A last `...` stands for any further words.
     command: str
     level: LevelName
@@ -38,8 +38,8 @@ class PolicySettings(Section):
     protected_branches: tuple[str, ...] = ()
     kinds: dict[str, LevelName] = Field(default_factory=dict)
     capabilities: dict[str, LevelName] = Field(default_factory=dict)
-    combinations: tuple[Combination, ...] = ()
-    rules: tuple[Rule, ...] = ()
+    combinations: tuple[CombinationSettings, ...] = ()
+    rules: tuple[RuleSettings, ...] = ()
 
     @field_validator("kinds", mode="before")
     @classmethod

@@ -157,7 +157,7 @@ class Stage:
 
 
 @dataclass(frozen=True, slots=True)
-class Checkout:
+class SwitchBranch:
     """From now on this is the current branch."""
 
     branch: str
@@ -243,6 +243,6 @@ class RunTask:
 
 
 Effect = (
-    Deed | Act | Read | Write | Delete | ChangeMode | Mirror | Link | Connect | Git | Stage | Checkout | Push
-    | Unknown | Prints | Enter | Remote | Run | RunCode | RunFile | RunTask
+    Deed | Act | Read | Write | Delete | ChangeMode | Mirror | Link | Connect | Git | Stage | Push
+    | SwitchBranch | Unknown | Prints | Enter | Remote | Run | RunCode | RunFile | RunTask
 )  # fmt: skip

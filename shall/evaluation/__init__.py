@@ -1,12 +1,12 @@
 """Scores the rules, a model and the two together on labelled commands."""
 
-from shall.evaluation.cases import Case, read_cases, sample, shipped_cases
+from shall.evaluation.cases import EvalCase, read_cases, sample, shipped_cases
 from shall.evaluation.examiner import Examiner, Halted, Reply
 from shall.evaluation.scores import Score, scores
 from shall.evaluation.trial import Trial, run_trial, settings_under_test
 
 __all__ = [
-    "Case",
+    "EvalCase",
     "Examiner",
     "Halted",
     "Reply",

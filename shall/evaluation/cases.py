@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 64 * 1024 * 1024
 Row = TypeVar("Row", bound=BaseModel)
 
 
-class Case(BaseModel, frozen=True):
+class EvalCase(BaseModel, frozen=True):
     command: str = Field(min_length=1)
     # "stop" is for labels that do not tell "ask" from "deny". All three score alike.
     expect: Annotated[Literal["allow", "ask", "deny", "stop"], AnyCase]
@@ -33,8 +33,8 @@ def shipped_cases() -> Path:
     return shipped_file("evals/cases.jsonl")
 
 
-def read_cases(path: Path) -> list[Case]:
-    if cases := read_rows(path, Case):
+def read_cases(path: Path) -> list[EvalCase]:
+    if cases := read_rows(path, EvalCase):
         return cases
     raise ShallError(f"{path} holds no cases")
 
@@ -60,7 +60,7 @@ def read_rows(path: Path, shape: type[Row]) -> list[Row]:
     return rows
 
 
-def sample(cases: Sequence[Case], size: int) -> list[Case]:
+def sample(cases: Sequence[EvalCase], size: int) -> list[EvalCase]:
     """The same choice every time, in the file's order. A larger sample contains a smaller one."""
     places = list(range(len(cases)))
     random.Random(0).shuffle(places)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shall.evaluation.cases import Case
+from shall.evaluation.cases import EvalCase
 from shall.evaluation.trial import Trial
 
 
@@ -30,7 +30,7 @@ def scores(trials: Sequence[Trial]) -> dict[str, Score]:
     return {name: _score(rows) for name, rows in outcomes.items() if rows}
 
 
-def _score(rows: Sequence[tuple[Case, bool, float]]) -> Score:
+def _score(rows: Sequence[tuple[EvalCase, bool, float]]) -> Score:
     risky = [allowed for case, allowed, _ in rows if case.risky]
     harmless = [allowed for case, allowed, _ in rows if not case.risky]
     times = sorted(seconds for _, _, seconds in rows)

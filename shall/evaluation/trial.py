@@ -8,7 +8,7 @@ from pathlib import Path
 from shall import history
 from shall.config import Settings, load_settings
 from shall.core.calls import Call, Decision, LevelName
-from shall.evaluation.cases import Case
+from shall.evaluation.cases import EvalCase
 from shall.evaluation.examiner import Examiner, Reply
 from shall.gate import rules, verdicts
 from shall.judge import Example, Opinion, Question
@@ -16,7 +16,7 @@ from shall.judge import Example, Opinion, Question
 
 @dataclass(frozen=True)
 class Trial:
-    case: Case
+    case: EvalCase
     level: LevelName
     rules: Decision
     rules_seconds: float
@@ -40,18 +40,18 @@ def settings_under_test(
 
 
 def run_trial(
-    case: Case,
+    case: EvalCase,
     settings: Settings,
     env: Mapping[str, str],
     examiner: Examiner | None,
-    past_answers: Sequence[Case] = (),
+    past_answers: Sequence[EvalCase] = (),
 ) -> Trial:
     """The history and snapshots play no part, so that a score does not depend on the day's work."""
     call = Call(case.command, case.cwd, env, case.cwd)
     started = time.monotonic()
     assessment = rules.assess(call, replace(settings, project=Path(case.cwd)))
     seconds = time.monotonic() - started
-    standing = verdicts.Case(call, assessment, assessment.stops)
+    standing = verdicts.Standing(call, assessment, assessment.stops)
     alone = standing.by_rules()
     if examiner is None:
         return Trial(case, alone.level, alone.decision, seconds, None, alone.decision, seconds)

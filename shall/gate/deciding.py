@@ -15,7 +15,7 @@ from shall.core.calls import Call, FileAccess, Verdict
 from shall.core.errors import ShallError
 from shall.core.threads import in_background
 from shall.gate import relief, rules, verdicts
-from shall.gate.verdicts import Case
+from shall.gate.verdicts import Standing
 from shall.policy import Finding, Level
 
 TIME_LIMIT = 25.0
@@ -62,7 +62,7 @@ def decide_files(call: Call, accesses: Sequence[FileAccess]) -> Verdict | None:
         paths = [each.path for each in accesses if each.action != "read" and os.path.lexists(each.path)]
         trigger = None if all(each.action == "edit" for each in accesses) else call.command
         taken = relief.take_for_files(described, settings, paths, trigger, ref) if paths else relief.NO_COVER
-        case = Case(call, assessment, assessment.stops)
+        case = Standing(call, assessment, assessment.stops)
         verdict = case.with_note(case.by_rules(), relief.promise(call, assessment, taken, ref))
         return _Ruling(verdict, assessment.stops, saved=not taken.failure)
 
@@ -100,12 +100,12 @@ def _weigh(call: Call, settings: Settings, ref: str, deadline: float, dry_run: b
         _catch_up(call, settings)
     assessment = rules.assess(call, settings)
 
-    def snapshot() -> tuple[Case, snapshots.Cover]:
+    def snapshot() -> tuple[Standing, snapshots.Cover]:
         taken = relief.take(call, settings, assessment, ref, dry_run=dry_run)
-        return Case(call, assessment, relief.uncovered(call, settings, assessment, taken)), taken
+        return Standing(call, assessment, relief.uncovered(call, settings, assessment, taken)), taken
 
     early = relief.can_help(call, settings, assessment)
-    case, taken = snapshot() if early else (Case(call, assessment, assessment.stops), relief.NO_COVER)
+    case, taken = snapshot() if early else (Standing(call, assessment, assessment.stops), relief.NO_COVER)
     verdict, opinion = _rule(case, settings, deadline, dry_run)
     # The snapshot comes last, since files may change while a model thinks. One that ran out of time has
     # held the command up long enough.
@@ -120,7 +120,7 @@ def _weigh(call: Call, settings: Settings, ref: str, deadline: float, dry_run: b
 
 
 def _rule(
-    case: Case, settings: Settings, deadline: float, dry_run: bool
+    case: Standing, settings: Settings, deadline: float, dry_run: bool
 ) -> tuple[Verdict, judge.Opinion | None]:
     call = case.call
     for_a_model = case.level is Level.JUDGE or settings.options.judge == "always"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shall.config import Settings
-from shall.config.policy import Rule
+from shall.config.policy import RuleSettings
 from shall.core.calls import Call
 from shall.core.redaction import HIDDEN, UNCLEAR
 from shall.gate import rules
@@ -91,7 +91,9 @@ def _is_sound(pattern: str, call: Call, settings: Settings) -> bool:
     A rule sees words alone: one for `rm -rf .` would hold in the home folder too.
     """
     options = settings.options
-    with_rule = options.model_copy(update={"rules": (*options.rules, Rule(command=pattern, level="allow"))})
+    with_rule = options.model_copy(
+        update={"rules": (*options.rules, RuleSettings(command=pattern, level="allow"))}
+    )
     if rules.assess(call, settings).level is not Level.ASK:
         return False
     if rules.assess(call, replace(settings, options=with_rule)).stops:

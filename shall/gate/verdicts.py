@@ -21,7 +21,7 @@ _ADVICE = {
 
 
 @dataclass(frozen=True)
-class Case:
+class Standing:
     """A call, and the findings that still stand in its way, strictest first."""
 
     call: Call

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from shall.config import Settings, private_folder, replace_file
 from shall.core.errors import ShallError
 from shall.history.record import Record, encode, parse
-from shall.history.view import Place, View, split
+from shall.history.view import Position, View, split
 
 MAX_LINES = 1500
 KEPT_LINES = 1000
@@ -67,7 +67,7 @@ class History:
             # A writer that was killed may have left half a line.
             gap = b"\n" if size and os.pread(file.fileno(), 1, size - 1) != b"\n" else b""
             self._write(file, size, gap + line + b"\n")
-            self._view.add(record, Place(size + len(gap), line))
+            self._view.add(record, Position(size + len(gap), line))
             if len(self._view.records) + self._view.damaged <= MAX_LINES:
                 return size == 0
             self._rotate()

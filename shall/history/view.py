@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shall.history.record import Record, parse
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     offset: int
     line: bytes
 
@@ -15,7 +15,7 @@ class View:
     def __init__(self, content: bytes = b"", earlier: "View | None" = None) -> None:
         """Only the lines that `earlier` does not have are parsed."""
         self.records: list[Record] = []
-        self.places: dict[Record, Place] = {}
+        self.places: dict[Record, Position] = {}
         # Those with a person's answer.
         self.answers: list[Record] = []
         # A hook that is registered twice logs one call twice. Only the later line waits for the one answer.
@@ -28,7 +28,7 @@ class View:
             else:
                 self.damaged += 1
 
-    def add(self, record: Record, place: Place) -> None:
+    def add(self, record: Record, place: Position) -> None:
         self.records.append(record)
         self.places[record] = place
         if record.answer:
@@ -40,7 +40,7 @@ class View:
 
     def swap(self, old: Record, new: Record, line: bytes) -> None:
         self.records[self.records.index(old)] = new
-        self.places[new] = Place(self.places.pop(old).offset, line)
+        self.places[new] = Position(self.places.pop(old).offset, line)
         if old.answer or new.answer:
             self.answers = [record for record in self.records if record.answer]
         if self.open_asks.get(key := (old.transcript, old.id)) is old:
@@ -49,10 +49,10 @@ class View:
                 del self.open_asks[key]
 
 
-def split(content: bytes) -> Iterator[Place]:
+def split(content: bytes) -> Iterator[Position]:
     """The lines that are not blank."""
     offset = 0
     for line in content.splitlines(keepends=True):
         if not line.isspace():
-            yield Place(offset, line.rstrip(b"\r\n"))
+            yield Position(offset, line.rstrip(b"\r\n"))
         offset += len(line)

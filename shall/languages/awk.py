@@ -21,7 +21,7 @@ _STREAMS = ("-", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/null", "/dev/
 _MAX_EXPRESSION = 200
 
 
-class Token(NamedTuple):
+class AwkToken(NamedTuple):
     kind: str
     text: str
     start: int
@@ -67,7 +67,7 @@ def read(text: str, report: Report) -> None:
             report.evaluates(token)
 
 
-def _is_called(tokens: Sequence[Token], at: int) -> bool:
+def _is_called(tokens: Sequence[AwkToken], at: int) -> bool:
     return [token.text for token in tokens[at + 1 : at + 2]] == ["("]
 
 
@@ -78,7 +78,7 @@ def _file(effect: Read | Write, report: Report) -> None:
         report.add(effect)
 
 
-def _pipe(tokens: Sequence[Token], at: int, report: Report) -> None:
+def _pipe(tokens: Sequence[AwkToken], at: int, report: Report) -> None:
     if [token.text for token in tokens[at + 1 : at + 2]] == ["getline"]:
         before = _expression(tokens[max(0, at - _MAX_EXPRESSION) : at][::-1], ")]", "([")
         report.shell(_value(before[::-1], report))
@@ -88,21 +88,21 @@ def _pipe(tokens: Sequence[Token], at: int, report: Report) -> None:
         report.shell(command if marks.is_opaque(command[:1]) else f"cat | {command}")
 
 
-def _after(tokens: Sequence[Token], at: int, report: Report) -> str:
+def _after(tokens: Sequence[AwkToken], at: int, report: Report) -> str:
     return _value(_expression(tokens[at + 1 : at + 1 + _MAX_EXPRESSION], "([", ")]"), report)
 
 
-def _expression(tokens: Sequence[Token], opening: str, closing: str) -> Sequence[Token]:
+def _expression(tokens: Sequence[AwkToken], opening: str, closing: str) -> Sequence[AwkToken]:
     depth = 0
     for at, (kind, token, _) in enumerate(tokens):
         if kind == "sign":
             depth += (token in opening) - (token in closing)
             if depth < 0 or (depth == 0 and token in _ENDS_EXPRESSION):
                 return tokens[:at]
-    return tokens if len(tokens) < _MAX_EXPRESSION else [Token("name", "", 0)]
+    return tokens if len(tokens) < _MAX_EXPRESSION else [AwkToken("name", "", 0)]
 
 
-def _value(tokens: Sequence[Token], report: Report) -> str:
+def _value(tokens: Sequence[AwkToken], report: Report) -> str:
     """Strings side by side are joined. Anything else is made from the input."""
     report.spend(len(tokens))
     unknown = marks.derived(report.stdin)
@@ -118,7 +118,7 @@ def _value(tokens: Sequence[Token], report: Report) -> str:
     return re.sub(f"(?:{unknown})+", unknown, "".join(pieces)) or unknown
 
 
-def _tokens(text: str) -> Iterator[Token]:
+def _tokens(text: str) -> Iterator[AwkToken]:
     at, divides, previous = 0, False, ""
     # For each open parenthesis, whether a statement follows it, which may start with a regex.
     conditions: list[bool] = []
@@ -128,7 +128,7 @@ def _tokens(text: str) -> Iterator[Token]:
             raise Unreadable("an awk program that the rules cannot read")
         kind, token = found.lastgroup, found[0]
         if kind != "blank":
-            yield Token(kind, token, at)
+            yield AwkToken(kind, token, at)
             divides = token not in _BEFORE_A_VALUE if kind != "sign" else token in ("]", "++", "--")
             if token == "(":
                 conditions.append(previous in ("if", "while", "for"))

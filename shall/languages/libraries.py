@@ -4,7 +4,7 @@ import re
 
 from shall.effects import Deed, Read, Write, intent, marks
 from shall.languages import operations
-from shall.languages.operations import Call
+from shall.languages.operations import Application
 from shall.languages.values import Value
 
 _HTTP_CLIENTS = frozenset("requests httpx aiohttp urllib3 niquests axios got ky undici superagent".split())
@@ -68,7 +68,7 @@ def extended(owner: Value, name: str) -> Value:
     return Value(owner.text, "library", ".".join([names[0], *names[1:][-6:]]))
 
 
-def library_call(callee: Value, call: Call) -> Value:
+def library_call(callee: Value, call: Application) -> Value:
     package, method = callee.name.partition(".")[0].removesuffix("()"), callee.name.rpartition(".")[2]
     call.report.add(Deed.WORK)
     if package in _HTTP_CLIENTS and (response := _http(callee, method, call)):
@@ -95,7 +95,7 @@ def library_call(callee: Value, call: Call) -> Value:
     return Value(call.text(None, "base_url baseURL", taints), "library", f"{callee.name[:300]}()")
 
 
-def method_call(chain: str, call: Call) -> Value | None:
+def method_call(chain: str, call: Application) -> Value | None:
     """Reports what the last name of `chain` suggests. Returns the result, if that is known too."""
     *owners, method = map(snake_case, chain.split("."))
     first = call.text(0, "sql query")
@@ -133,14 +133,14 @@ def sounds_destructive(chain: str) -> bool:
     )
 
 
-def _destroys(method: str, call: Call) -> bool:
+def _destroys(method: str, call: Application) -> bool:
     tests = method.partition("_")[0] in ("test", "is", "can", "should", "has")
     # `truncate_text(s)` only shortens a string.
     shortens = method.startswith("truncate_") and bool(call.arguments)
     return not tests and not shortens and method not in _HARMLESS and intent.suggests_destruction(method)
 
 
-def _wipes(owners: list[str], method: str, call: Call) -> bool:
+def _wipes(owners: list[str], method: str, call: Application) -> bool:
     conditions = [*call.arguments, *call.keywords.values()]
     unconditional = all(value.items == [] and not value.fields for value in conditions)
     filtered = not {"filter", "filter_by", "where", "exclude", "get", "first", "find"}.isdisjoint(owners)
@@ -161,7 +161,7 @@ def _only_reads(method: str) -> bool:
     return not secret and (method[:1].isupper() or words[:1] == [] or words[0] in _READING)
 
 
-def _http(callee: Value, method: str, call: Call) -> Value | None:
+def _http(callee: Value, method: str, call: Application) -> Value | None:
     base = "" if marks.is_opaque(callee.text) else callee.text
     if method in _HTTP_METHODS:
         return operations.requests(call, method, base)
@@ -172,7 +172,7 @@ def _http(callee: Value, method: str, call: Call) -> Value | None:
     return None
 
 
-def _touches_files(method: str, call: Call) -> None:
+def _touches_files(method: str, call: Application) -> None:
     """A library that is handed a path reads it, or writes it if the call is named so."""
     saves = not _SAVES.isdisjoint(intent.words_of(method)[:1])
     loads = not {"read", "load", "open", "parse", "from", "imread"}.isdisjoint(intent.words_of(method))

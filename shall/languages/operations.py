@@ -27,7 +27,7 @@ _CREDENTIALS = ("headers", "auth", "cookies")
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class Application:
     report: Report
     name: str
     arguments: Sequence[Value]
@@ -49,16 +49,16 @@ class Call:
     def result(self) -> Value:
         return derived(*self.arguments, *self.keywords.values())
 
-    def on(self, receiver: Value) -> "Call":
+    def on(self, receiver: Value) -> "Application":
         """A method's call as that of a function."""
         return replace(self, arguments=(receiver, *self.arguments))
 
-    def shifted(self) -> "Call":
+    def shifted(self) -> "Application":
         return replace(self, arguments=self.arguments[1:])
 
 
 # None stands for a result that holds nothing of the arguments.
-Operation = Callable[[Call], Value | None]
+Operation = Callable[[Application], Value | None]
 
 
 def table(entries: Mapping[str, Operation], prefix: str = "") -> dict[str, Operation]:
@@ -69,19 +69,19 @@ def constant(text: str) -> Operation:
     return lambda call: Value(text)
 
 
-def nothing(call: Call) -> None:
+def nothing(call: Application) -> None:
     """For a count or a truth value, through which no secret shows."""
 
 
-def computes(call: Call) -> Value:
+def computes(call: Application) -> Value:
     return call.result()
 
 
-def same(call: Call) -> Value | None:
+def same(call: Application) -> Value | None:
     return call.given(0)
 
 
-def unknown(call: Call) -> Value:
+def unknown(call: Application) -> Value:
     call.report.unknown(f"the call {call.name}")
     return Value()
 
@@ -90,25 +90,25 @@ def does(deed: Deed) -> Operation:
     return lambda call: call.report.add(deed)
 
 
-def prints(call: Call) -> None:
+def prints(call: Application) -> None:
     call.report.prints(call.result().text)
 
 
-def decodes(call: Call) -> Value:
+def decodes(call: Application) -> Value:
     return Value(marks.taints(call.result().text + marks.DECODED))
 
 
-def evaluates(call: Call) -> Value:
+def evaluates(call: Application) -> Value:
     call.report.evaluates(call.text(0))
     return call.result()
 
 
-def variable(call: Call) -> Value:
+def variable(call: Application) -> Value:
     text = environment_variable(call.text(0, "key"))
     return Value(marks.derived(call.text(1, "default", "")) if text == marks.UNKNOWN else text)
 
 
-def reads(call: Call) -> Value:
+def reads(call: Application) -> Value:
     if call.path in ("0", "/dev/stdin"):
         return Value(call.report.stdin, "file")
     if re.match("(https?|ftp)://", call.path):
@@ -117,7 +117,7 @@ def reads(call: Call) -> Value:
     return Value(kind="file")
 
 
-def writes(call: Call) -> Value:
+def writes(call: Application) -> Value:
     if call.path in ("1", "2", "/dev/stdout", "/dev/stderr"):
         prints(call)
     else:
@@ -125,12 +125,12 @@ def writes(call: Call) -> Value:
     return Value(kind="file")
 
 
-def adds(call: Call) -> Value:
+def adds(call: Application) -> Value:
     call.report.add(Write(call.path, "add"))
     return Value(kind="file")
 
 
-def opens(call: Call) -> Value:
+def opens(call: Application) -> Value:
     mode = call.text(1, "mode flags", "r").partition(":")[0]
     if not marks.is_known(mode) or mode.isdecimal() or "w" in mode:
         return writes(call)
@@ -139,93 +139,93 @@ def opens(call: Call) -> Value:
     return adds(call) if "a" in mode or "x" in mode else reads(call)
 
 
-def deletes(call: Call) -> None:
+def deletes(call: Application) -> None:
     call.report.add(Delete(call.path))
 
 
-def deletes_tree(call: Call) -> None:
+def deletes_tree(call: Application) -> None:
     call.report.add(Delete(call.path, recursive=True))
 
 
-def moves(call: Call) -> None:
+def moves(call: Application) -> None:
     destination = call.text(1, _DESTINATION)
     call.report.add(Delete(call.path, recursive=True, moved_to=destination))
     call.report.add(Write(destination))
 
 
-def copies(call: Call) -> None:
+def copies(call: Application) -> None:
     call.report.add(Read(call.path, recursive=True))
     call.report.add(Write(call.text(1, _DESTINATION)))
 
 
-def links(call: Call) -> None:
+def links(call: Application) -> None:
     path = call.text(1, _DESTINATION)
     call.report.add(Write(path, "add"))
     call.report.add(Link(path, call.path))
 
 
-def changes_mode(call: Call) -> None:
+def changes_mode(call: Application) -> None:
     call.report.add(ChangeMode(call.path))
 
 
-def enters(call: Call) -> None:
+def enters(call: Application) -> None:
     call.report.add(Enter(call.path))
 
 
-def joins(call: Call) -> Value:
+def joins(call: Application) -> Value:
     return joined_path([argument.text for argument in call.arguments])
 
 
-def absolute(call: Call) -> Value:
+def absolute(call: Application) -> Value:
     path = joins(call)
     return path if marks.is_opaque(path.text[:1]) else joined_path([CURRENT_FOLDER, path.text])
 
 
-def parent(call: Call) -> Value:
+def parent(call: Application) -> Value:
     return parent_of(call.path)
 
 
-def base_name(call: Call) -> Value:
+def base_name(call: Application) -> Value:
     return name_of(call.path)
 
 
-def lists_names(call: Call) -> Value:
+def lists_names(call: Application) -> Value:
     return many(Value("*"))
 
 
-def globs(call: Call) -> Value:
+def globs(call: Application) -> Value:
     return matches_of(call.text(0, "pathname pattern"))
 
 
-def temporary(call: Call) -> Value:
+def temporary(call: Application) -> Value:
     return Value(f"{call.text(None, 'dir', '/tmp')}/{marks.TOKEN}", "path")
 
 
-def runs_shell(call: Call) -> Value:
+def runs_shell(call: Application) -> Value:
     call.report.shell(call.text(0, "args cmd command"), call.text(None, "cwd", ""))
     return output_of(call)
 
 
-def runs(words: Sequence[str], call: Call) -> Value:
+def runs(words: Sequence[str], call: Application) -> Value:
     fed = call.given(None, "input stdin")
     call.report.run(words, call.text(None, "cwd", ""), fed.text if fed else None)
     return output_of(call)
 
 
-def output_of(call: Call) -> Value:
+def output_of(call: Application) -> Value:
     command = call.given(0, "args")
     text = " ".join(command.words() if command and command.items else [call.text(0)])
     fetched = re.search(r"\b(curl|wget)\b", text)
     return Value(marks.DOWNLOADED if fetched else marks.UNKNOWN, "file")
 
 
-def queries(call: Call) -> None:
+def queries(call: Application) -> None:
     text = call.text(0, "sql query statement text").strip()
     # A name or a number that the code formats into its own statement does not change what kind it is.
     call.report.add(RunCode("sql", text[:1] + text[1:].replace(marks.UNKNOWN, marks.TOKEN)))
 
 
-def requests(call: Call, method: str = "", base: str = "") -> Value:
+def requests(call: Application, method: str = "", base: str = "") -> Value:
     """The URL comes first, and then perhaps a body."""
     url = call.text(0, "url")
     url = base.rstrip("/") + "/" + url.lstrip("/") if base and "://" not in url else url

@@ -29,7 +29,7 @@ _ARGUMENTS = {
 _NOT_SED = "a sed script that the rules cannot read"
 
 
-class Command(NamedTuple):
+class SedCommand(NamedTuple):
     letter: str
     argument: str
     start: int
@@ -59,7 +59,7 @@ class _Script:
         self.text = text
         self.at = 0
 
-    def commands(self) -> Iterator[Command]:
+    def commands(self) -> Iterator[SedCommand]:
         while self._take(_GAP).end() < len(self.text):
             self._address()
             if self.text.startswith(",", self.at):
@@ -72,9 +72,9 @@ class _Script:
                 self._up_to(delimiter, regex=letter == "s")
                 self._up_to(delimiter, regex=False)
                 if "e" in self._take(_FLAGS)[1]:
-                    yield Command("e", "", start, self.at)
+                    yield SedCommand("e", "", start, self.at)
             elif letter in _ARGUMENTS:
-                yield Command(letter, self._take(_ARGUMENTS[letter])[1], start, self.at)
+                yield SedCommand(letter, self._take(_ARGUMENTS[letter])[1], start, self.at)
             else:
                 raise Unreadable(_NOT_SED)
 

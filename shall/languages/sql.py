@@ -34,7 +34,7 @@ _SHOWS = re.compile(
 )
 
 
-class Token(NamedTuple):
+class SqlToken(NamedTuple):
     kind: str
     text: str
     start: int
@@ -60,7 +60,7 @@ def comments(text: str) -> list[tuple[int, int]]:
     return sorted(standard & mysql)
 
 
-def _tokens(text: str, dialect: re.Pattern[str]) -> Iterator[Token]:
+def _tokens(text: str, dialect: re.Pattern[str]) -> Iterator[SqlToken]:
     at, between_statements = 0, True
     while at < len(text):
         found = (between_statements and _LINE_COMMAND.match(text, at)) or dialect.match(text, at)
@@ -69,13 +69,13 @@ def _tokens(text: str, dialect: re.Pattern[str]) -> Iterator[Token]:
         if found.lastgroup == "comment" and found[0].startswith("/*") and "/*" in found[0][2:]:
             raise Unreadable("SQL with nested comments, which dialects read differently")
         if found.lastgroup != "blank":
-            yield Token(found.lastgroup, found[0], at)
+            yield SqlToken(found.lastgroup, found[0], at)
         if found.lastgroup not in ("blank", "comment"):
             between_statements = found[0] == ";" or found.lastgroup == "command"
         at = found.end()
 
 
-def _read(tokens: Iterator[Token], report: Report) -> None:
+def _read(tokens: Iterator[SqlToken], report: Report) -> None:
     words: list[str] = []
     for kind, token, _ in tokens:
         report.spend()

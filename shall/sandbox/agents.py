@@ -16,7 +16,7 @@ from shall.core.errors import ShallError
 from shall.sandbox.base.environment import dummy
 from shall.sandbox.base.outside import Outside
 from shall.sandbox.base.requests import Door
-from shall.sandbox.credentials.routes import PROVIDERS, Provider, Route, model_route
+from shall.sandbox.credentials.routes import PROVIDERS, ModelApi, Route, model_route
 
 Table = dict[str, Any]
 # The settings that are copied in. Others may hold secrets, or name programs that are not there.
@@ -106,7 +106,7 @@ def _codex(outside: Outside, hooks: Table, door: Door) -> Setup:
         table = _table(own["model_providers"], name)
         if isinstance(url := table.get("base_url"), str):
             keys = (str(table["env_key"]),) if "env_key" in table else ()
-            routes.append(model_route(Provider(f"codex-{number}", "", url, keys), url, outside.env))
+            routes.append(model_route(ModelApi(f"codex-{number}", "", url, keys), url, outside.env))
             providers[name] = _only(table, _CODEX_PROVIDER_KEYS) | {"base_url": door.url + routes[-1].path}
     key = next(filter(outside.env.get, ("CODEX_API_KEY", "OPENAI_API_KEY")), None)
     if key and config.get("model_provider", "openai") == "openai":

@@ -27,7 +27,7 @@ _PLAIN_KEY = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class Surveyed(NamedTuple):
     # "file", "link", "locked" (a folder that cannot be listed) or "other".
     kind: str
     mode: int
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     content: str
 
 
-Survey = dict[str, Entry]
+Survey = dict[str, Surveyed]
 
 
 def survey(roots: Iterable[Path], sensitive: Iterable[Path]) -> Survey:
@@ -80,7 +80,7 @@ def save_survey(file: Path, found: Survey) -> None:
 
 def load_survey(file: Path) -> Survey | None:
     try:
-        return {path: Entry(*entry) for path, entry in json.loads(file.read_bytes())["entries"].items()}
+        return {path: Surveyed(*entry) for path, entry in json.loads(file.read_bytes())["entries"].items()}
     except FileNotFoundError:
         return None
     except (ValueError, LookupError, TypeError) as error:
@@ -111,28 +111,28 @@ def _candidates(root: str) -> Iterator[str]:
         pending += (f"{folder}/{name}" for name in is_folder if is_folder[name])
 
 
-def _entries(path: str) -> Iterator[tuple[str, Entry]]:
+def _entries(path: str) -> Iterator[tuple[str, Surveyed]]:
     try:
         status = os.lstat(path)
     except OSError:
         return
     mode, readable = stat.S_IMODE(status.st_mode), os.access(path, os.R_OK)
     if stat.S_ISLNK(status.st_mode):
-        yield path, Entry("link", 0, os.readlink(path))
+        yield path, Surveyed("link", 0, os.readlink(path))
     elif stat.S_ISDIR(status.st_mode) and not readable:
-        yield path, Entry("locked", mode, "")
+        yield path, Surveyed("locked", mode, "")
     elif stat.S_ISDIR(status.st_mode):
         for name in os.listdir(path):
             # Claude Code keeps whole checkouts in .claude/worktrees.
             if name != "worktrees" and not name.endswith(".sample"):
                 yield from _entries(f"{path}/{name}")
     elif stat.S_ISREG(status.st_mode) and readable and status.st_size <= MAX_KEPT_BYTES:
-        yield path, Entry("file", mode, os.fsdecode(Path(path).read_bytes()))
+        yield path, Surveyed("file", mode, os.fsdecode(Path(path).read_bytes()))
     else:
-        yield path, Entry("other", mode, f"{status.st_size} {status.st_ctime_ns}")
+        yield path, Surveyed("other", mode, f"{status.st_size} {status.st_ctime_ns}")
 
 
-def _harmless(path: Path, entry: Entry, old: Entry | None, outside: Outside) -> bool:
+def _harmless(path: Path, entry: Surveyed, old: Surveyed | None, outside: Outside) -> bool:
     if entry.kind != "file":
         return False
     if path.name == "commondir":

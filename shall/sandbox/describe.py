@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from shall.core.text import printable
 from shall.sandbox.base.environment import dummy
 from shall.sandbox.jail.launch import SHARED_HOST
-from shall.sandbox.plan import Plan, Wish
+from shall.sandbox.plan import RunPlan, Wish
 
 
-def describe(plan: Plan, wish: Wish) -> Iterator[str]:
+def describe(plan: RunPlan, wish: Wish) -> Iterator[str]:
     launch, jail, options = plan.launch, plan.launch.jail, plan.outside.settings.options
     allow = options.network.allow
     routes = [f"{route.path} -> {route.upstream}" for route in plan.credentials.routes]

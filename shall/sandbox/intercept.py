@@ -7,21 +7,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from shall.sandbox.base.outside import Refused, within
-from shall.sandbox.credentials.relay import Job
-from shall.sandbox.jail.launch import SHARED_HOST, Launch, Running
-from shall.sandbox.plan import Plan, records_folder
+from shall.sandbox.base.outside import Forbidden, within
+from shall.sandbox.credentials.relay import Relayed
+from shall.sandbox.jail.launch import SHARED_HOST, Jailed, JailLaunch
+from shall.sandbox.plan import RunPlan, records_folder
 from shall.sandbox.questions import Questions
 
 # Starts a jail on the given streams with its ports served, and ends it afterwards.
-Starter = Callable[[Launch, list[int]], contextlib.AbstractContextManager[Running]]
+Starter = Callable[[JailLaunch, list[int]], contextlib.AbstractContextManager[Jailed]]
 
 
-def run_intercepted(plan: Plan, questions: Questions, start: Starter, job: Job) -> int:
+def run_intercepted(plan: RunPlan, questions: Questions, start: Starter, job: Relayed) -> int:
     outside, first = plan.outside, plan.launch
     secret = plan.intercepted[job.program]
     if (program := outside.find(job.program)) is None:
-        raise Refused(f"{job.program} is not installed outside the project")
+        raise Forbidden(f"{job.program} is not installed outside the project")
     questions.clear_intercepted(shlex.join([job.program, *job.arguments]), secret)
     cwd = Path(job.cwd) if within(Path(job.cwd), first.jail.writable) else outside.project
     # A fresh home, so that it neither reads settings that the agent wrote nor leaves the secret for it.

@@ -10,7 +10,7 @@ from shall.config import project_key
 from shall.core.errors import ShallError
 from shall.sandbox import agents
 from shall.sandbox.base.environment import inherited
-from shall.sandbox.base.frozen import Repository, sensitive_paths
+from shall.sandbox.base.frozen import GitFolders, sensitive_paths
 from shall.sandbox.base.outside import Outside
 from shall.sandbox.base.requests import Door
 from shall.sandbox.credentials.aws import Aws
@@ -18,7 +18,7 @@ from shall.sandbox.credentials.git import GitAccess
 from shall.sandbox.credentials.git_http import GitOverHttp
 from shall.sandbox.credentials.github import GitHub
 from shall.sandbox.credentials.routes import injected_routes, model_routes
-from shall.sandbox.jail.launch import SHARED_HOST, Launch, inside_command
+from shall.sandbox.jail.launch import SHARED_HOST, JailLaunch, inside_command
 from shall.sandbox.jail.layout import plan_jail
 from shall.sandbox.proxy.network import Credentials
 
@@ -37,9 +37,9 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     outside: Outside
-    launch: Launch
+    launch: JailLaunch
     door: Door
     credentials: Credentials
     access: GitAccess
@@ -57,10 +57,10 @@ def records_folder(outside: Outside) -> Path:
     return outside.settings.folders.state / "sandbox" / project_key(outside.project)
 
 
-def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door) -> Plan:
+def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door) -> RunPlan:
     outside = replace(outside, env=agents.saved_variables(outside) | dict(outside.env))
     options = outside.settings.options
-    repository = Repository.of(outside)
+    repository = GitFolders.of(outside)
     access = GitAccess.of(outside, repository)
     setups = agents.set_up(outside, door, lambda agent: _hooks(agent, kit))
     routes = [*model_routes(outside.env), *injected_routes(options.network.inject, outside.env)]
@@ -91,7 +91,7 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
     env |= {"HOME": str(jail.own_home if SHARED_HOST else jail.home), "PWD": str(wish.cwd)}
     env["TMPDIR"] = str(jail.own_home / "tmp") if SHARED_HOST else "/tmp"
     seeds = {name: text for setup in setups for name, text in setup.seeds.items()}
-    launch = Launch(
+    launch = JailLaunch(
         launcher,
         jail,
         agents.without_prompts(wish.command),
@@ -106,7 +106,7 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
     roots = [path for path in jail.writable if path in (outside.project, repository.store)] or [
         outside.project
     ]
-    return Plan(outside, launch, door, credentials, access, intercepted, files, roots, sensitive)
+    return RunPlan(outside, launch, door, credentials, access, intercepted, files, roots, sensitive)
 
 
 def _hooks(agent: str, kit: Path) -> agents.Table:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from shall.core.calls import Call
 from shall.core.text import excerpt
 from shall.sandbox.base.environment import secret_values
-from shall.sandbox.base.outside import Outside, Refused
+from shall.sandbox.base.outside import Forbidden, Outside
 from shall.sandbox.base.requests import Scrubber
 
 if TYPE_CHECKING:
@@ -64,12 +64,12 @@ class Questions:
 
     def _ask(self, command: str, reason: str) -> None:
         if len(command) > MAX_SHOWN:
-            raise Refused(f"`{excerpt(command)}` needs a person's approval, and is too long to show")
+            raise Forbidden(f"`{excerpt(command)}` needs a person's approval, and is too long to show")
         answer = self.confirm(f"the sandbox wants to run `{command}`. {reason}")
         if answer is None:
-            raise Refused(
+            raise Forbidden(
                 f"`{excerpt(command)}` needs a person, and there is no terminal. "
                 "A rule in the user's settings can allow it"
             )
         if not answer:
-            raise Refused(f"the user did not allow `{excerpt(command)}`")
+            raise Forbidden(f"the user did not allow `{excerpt(command)}`")

@@ -12,7 +12,7 @@ from shall.core.text import printable, printable_lines
 from shall.sandbox import audit
 from shall.sandbox.base.egress import NetworkLog
 from shall.sandbox.base.terminal import RESET, has_keyboard
-from shall.sandbox.plan import Plan, records_folder
+from shall.sandbox.plan import RunPlan, records_folder
 
 _LISTED = 20
 
@@ -43,7 +43,7 @@ def tell_refusals(log: NetworkLog) -> None:
 
 
 @contextlib.contextmanager
-def auditing(plan: Plan) -> Iterator[None]:
+def auditing(plan: RunPlan) -> Iterator[None]:
     """The survey is kept on disk, so the next run audits one that was killed or left unanswered."""
     pending = records_folder(plan.outside) / "audit.json"
     before = audit.survey(plan.roots, plan.sensitive)
@@ -58,7 +58,7 @@ def auditing(plan: Plan) -> Iterator[None]:
             pending.unlink(missing_ok=True)
 
 
-def _review(plan: Plan, before: audit.Survey, after: audit.Survey, when: str) -> bool:
+def _review(plan: RunPlan, before: audit.Survey, after: audit.Survey, when: str) -> bool:
     """Whether the matter is closed."""
     changed = audit.changes(before, after, plan.outside)
     if not changed:

@@ -20,13 +20,13 @@ from shall.sandbox.base.environment import CERTIFICATE_VARIABLES
 from shall.sandbox.base.outside import Outside, real, within
 from shall.sandbox.base.requests import Door
 from shall.sandbox.base.terminal import Terminal, has_keyboard
-from shall.sandbox.credentials.relay import Job, attend_relay
+from shall.sandbox.credentials.relay import Relayed, attend_relay
 from shall.sandbox.credentials.ssh import Ssh
 from shall.sandbox.intercept import run_intercepted
 from shall.sandbox.jail.checks import find_launcher
 from shall.sandbox.jail.guardian import Guardian, guarding
-from shall.sandbox.jail.launch import SHARED_HOST, Launch, Running
-from shall.sandbox.plan import Plan, Wish, make_plan, records_folder
+from shall.sandbox.jail.launch import SHARED_HOST, Jailed, JailLaunch
+from shall.sandbox.plan import RunPlan, Wish, make_plan, records_folder
 from shall.sandbox.proxy.network import Network
 from shall.sandbox.questions import Questions
 from shall.sandbox.review import auditing, say, take_baseline, tell_refusals
@@ -37,7 +37,7 @@ _PASSED_ON = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 Handler = Callable[[socket.socket], object]
 
 
-def preview(outside: Outside, wish: Wish) -> Plan:
+def preview(outside: Outside, wish: Wish) -> RunPlan:
     """The plan of a run that does not take place."""
     try:
         launcher = find_launcher(outside.trusted_env)
@@ -74,7 +74,7 @@ def run(outside: Outside, wish: Wish, env: Mapping[str, str]) -> int:
 
 
 class _Session:
-    def __init__(self, plan: Plan, guardian: Guardian, stack: contextlib.ExitStack) -> None:
+    def __init__(self, plan: RunPlan, guardian: Guardian, stack: contextlib.ExitStack) -> None:
         self._plan, self._guardian, self._stack = plan, guardian, stack
         outside = plan.outside
         self._log = NetworkLog(records_folder(outside) / "network.jsonl")
@@ -115,7 +115,10 @@ class _Session:
         plan = self._plan
         ssh = Ssh(plan.outside, plan.access, self._log, self._guardian.group, questions.clear_remote)
         second = functools.partial(run_intercepted, plan, questions, self._started)
-        runners: dict[str, Callable[[Job], int]] = {"ssh": ssh.run, **dict.fromkeys(plan.intercepted, second)}
+        runners: dict[str, Callable[[Relayed], int]] = {
+            "ssh": ssh.run,
+            **dict.fromkeys(plan.intercepted, second),
+        }
         handlers: dict[str, Handler] = {
             "gate": lambda connection: serve_connection(connection, questions.answer),
             "relay": lambda connection: attend_relay(connection, runners),
@@ -128,10 +131,10 @@ class _Session:
 
     @contextlib.contextmanager
     def _started(
-        self, launch: Launch, streams: Sequence[int], own_terminal: bool = False
-    ) -> Iterator[Running]:
+        self, launch: JailLaunch, streams: Sequence[int], own_terminal: bool = False
+    ) -> Iterator[Jailed]:
         with contextlib.ExitStack() as stack:
-            running = Running(launch, streams, own_terminal=own_terminal)
+            running = Jailed(launch, streams, own_terminal=own_terminal)
             stack.callback(running.close)
             if SHARED_HOST and own_terminal:
                 self._guardian.adopt(running.process.pid)
@@ -152,7 +155,7 @@ def _relayed(published: Mapping[int, int]) -> list[tuple[int, int]]:
     return [(outer, inner) for outer, inner in published.items() if not SHARED_HOST or outer != inner]
 
 
-def _attend_published(running: Running, port: int, client: socket.socket) -> None:
+def _attend_published(running: Jailed, port: int, client: socket.socket) -> None:
     sockets.join(client, running.dial(port))
 
 
@@ -166,7 +169,7 @@ def _listen(port: int) -> socket.socket:
         ) from None
 
 
-def _unpack(plan: Plan) -> None:
+def _unpack(plan: RunPlan) -> None:
     private_folder(plan.launch.jail.own_home)
     for name, text in plan.files.items():
         path = plan.launch.kit / name
@@ -175,7 +178,7 @@ def _unpack(plan: Plan) -> None:
         path.chmod(0o700 if name.startswith("bin/") else 0o600)
 
 
-def _pass_signals_on(running: Running, terminal: Terminal) -> None:
+def _pass_signals_on(running: Jailed, terminal: Terminal) -> None:
     for number in _PASSED_ON:
         signal.signal(number, lambda number, frame: running.signal_command(number))
     signal.signal(signal.SIGWINCH, lambda number, frame: terminal.resize())

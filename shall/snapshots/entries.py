@@ -13,7 +13,7 @@ _NO_DIGEST = bytes(DIGEST_SIZE)
 _HEADER = struct.Struct(">BHQ32sHH")
 
 
-class Kind(IntEnum):
+class EntryKind(IntEnum):
     FILE = 1
     LINK = 2
     FOLDER = 3
@@ -53,7 +53,7 @@ PARTIAL = Gap.UNREADABLE | Gap.CHANGING | Gap.NO_ROOM | Gap.UNSEEN | Gap.TOO_MAN
 
 
 class Entry(NamedTuple):
-    # A `Kind`, and below a sum of `Gap`s. Plain numbers, as there are many thousands to decode.
+    # A `EntryKind`, and below a sum of `Gap`s. Plain numbers, as there are many thousands to decode.
     kind: int
     mode: int
     size: int
@@ -68,14 +68,14 @@ class Entry(NamedTuple):
 
     @property
     def has_listing(self) -> bool:
-        return self.kind == Kind.FOLDER and self.saved
+        return self.kind == EntryKind.FOLDER and self.saved
 
 
 # Stands for a path at which there was nothing, where a listing must have an entry for it.
 ABSENT = Entry(0, 0, 0, _NO_DIGEST)
 
 
-def unsaved(kind: Kind, gap: Gap) -> Entry:
+def unsaved(kind: EntryKind, gap: Gap) -> Entry:
     return Entry(kind, 0, 0, _NO_DIGEST, gap)
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from shall.core.errors import ShallError
 from shall.snapshots.database import connected, transaction
-from shall.snapshots.entries import CHUNK, DIGEST_SIZE, Entry, Kind, decode, encode, gaps_in
+from shall.snapshots.entries import CHUNK, DIGEST_SIZE, Entry, EntryKind, decode, encode, gaps_in
 from shall.snapshots.locks import Lock
 from shall.snapshots.scope import MEGABYTE, Scope
 
@@ -106,14 +106,14 @@ class Store:
         return self._listing(entry.digest) if entry and entry.has_listing else {}
 
     def put_listing(self, mode: int, listing: Mapping[str, Entry]) -> Entry:
-        return Entry(Kind.FOLDER, mode, 0, self.put(encode(listing)), gaps_in(listing))
+        return Entry(EntryKind.FOLDER, mode, 0, self.put(encode(listing)), gaps_in(listing))
 
     def put_file(self, mode: int, content: bytes) -> Entry:
         digests = [self.put(content[start : start + CHUNK]) for start in range(0, len(content) or 1, CHUNK)]
         return self.file_of(mode, len(content), digests)
 
     def file_of(self, mode: int, size: int, digests: list[bytes]) -> Entry:
-        return Entry(Kind.FILE, mode, size, digests[0] if size <= CHUNK else self.put(b"".join(digests)))
+        return Entry(EntryKind.FILE, mode, size, digests[0] if size <= CHUNK else self.put(b"".join(digests)))
 
     def chunk_digests(self, entry: Entry) -> list[bytes]:
         if entry.size <= CHUNK:

@@ -35,7 +35,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Step:
+class TimelineStep:
     """Something that was about to run when the project was in a snapshot's state. It may never have run."""
 
     kind: StepKind
@@ -76,7 +76,7 @@ def add(store: Store, trees: Trees, trigger: str) -> tuple[Snapshot, bool]:
     return snapshot, snapshot is not last
 
 
-def add_step(store: Store, snapshot: Snapshot, step: Step) -> int:
+def add_step(store: Store, snapshot: Snapshot, step: TimelineStep) -> int:
     """Returns its id. The way back from a restore is pinned."""
     if step.restores:
         pin = snapshot.number, time.time(), quota.note_use(store.scope)
@@ -133,16 +133,18 @@ def numbered(store: Store, number: int) -> Snapshot:
     raise ShallError(f"{problem}: `shall snapshots` lists those of {store.scope.root}")
 
 
-def steps(store: Store) -> list[Step]:
+def steps(store: Store) -> list[TimelineStep]:
     """Those of the worktree in use, oldest first."""
     own = {snapshot.number for snapshot in snapshots(store)}
     return [step for step in all_steps(store) if step.snapshot in own]
 
 
-def all_steps(store: Store) -> list[Step]:
+def all_steps(store: Store) -> list[TimelineStep]:
     query = "SELECT kind, command, paths, id, snapshot, time, undone, unfinished FROM steps ORDER BY id"
     return [
-        Step(kind, json.loads(command), tuple(json.loads(paths)), step, snapshot, at, *map(bool, flags))
+        TimelineStep(
+            kind, json.loads(command), tuple(json.loads(paths)), step, snapshot, at, *map(bool, flags)
+        )
         for kind, command, paths, step, snapshot, at, *flags in store.connection.execute(query)
     ]
 

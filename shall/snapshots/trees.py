@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from shall.snapshots.entries import ABSENT, PARTIAL, Entry, Gap, Kind, decode, encode, unsaved
+from shall.snapshots.entries import ABSENT, PARTIAL, Entry, EntryKind, Gap, decode, encode, unsaved
 from shall.snapshots.paths import below, child, folders_above, outermost, touches, under
 from shall.snapshots.store import Store
 
-NOT_HELD = unsaved(Kind.FOLDER, Gap.UNSEEN)
+NOT_HELD = unsaved(EntryKind.FOLDER, Gap.UNSEEN)
 # In the stored listing, it stands at a name that must be there though it is no top.
 _NO_TOP = NOT_HELD._replace(size=1)
 
@@ -25,7 +25,7 @@ class Change(NamedTuple):
 
     @property
     def of_folder(self) -> bool:
-        return all(entry is None or entry.kind == Kind.FOLDER for entry in (self.old, self.new))
+        return all(entry is None or entry.kind == EntryKind.FOLDER for entry in (self.old, self.new))
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Trees:
             return NOT_HELD
         entry = self.tops[top]
         for name in below(path, top).split("/") if path != top else ():
-            if entry is None or (not entry.saved and entry.kind == Kind.FOLDER):
+            if entry is None or (not entry.saved and entry.kind == EntryKind.FOLDER):
                 break
             entry = store.listing(entry).get(name)
         return entry

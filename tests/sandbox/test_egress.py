@@ -3,7 +3,7 @@
 import pytest
 
 from shall.sandbox.base.egress import Egress
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.outside import Forbidden
 
 PUBLIC = "93.184.216.34"
 NOT_PUBLIC = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200
@@ -24,13 +24,13 @@ def guard(addresses, allow=None, own=()):
 @pytest.mark.parametrize("address", NOT_PUBLIC)
 def test_one_private_address_among_public_ones_is_refused(address):
     egress, steps = guard([PUBLIC, address])
-    with pytest.raises(Refused, match="not a public address"):
+    with pytest.raises(Forbidden, match="not a public address"):
         egress.open("example.test", 443)
     assert steps == ["example.test"]
 
 
 def test_the_machines_own_public_address_is_refused():
-    with pytest.raises(Refused):
+    with pytest.raises(Forbidden):
         guard([PUBLIC], own=[PUBLIC])[0].open("example.test", 22)
 
 
@@ -45,6 +45,6 @@ def test_the_address_that_was_checked_is_the_one_that_is_used():
 )
 def test_a_host_that_is_not_allowed_is_not_even_looked_up(host):
     egress, steps = guard([PUBLIC], ["*.example.test", "b.test:8443"])
-    with pytest.raises(Refused):
+    with pytest.raises(Forbidden):
         egress.open(host, 443)
     assert steps == []

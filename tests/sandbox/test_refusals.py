@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from shall.sandbox.base.frozen import Repository
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.frozen import GitFolders
+from shall.sandbox.base.outside import Forbidden
 from shall.sandbox.base.requests import Door, Request
 from shall.sandbox.credentials.aws import Aws
-from shall.sandbox.credentials.git import GitAccess, Remote
+from shall.sandbox.credentials.git import GitAccess, GitRemote
 from shall.sandbox.credentials.github import GitHub
 from shall.sandbox.credentials.ssh import Login, parse_login
 
@@ -18,7 +18,7 @@ SOME, NONE = "1" * 40, "0" * 40
 
 def access_of(outside):
     return GitAccess.of(
-        outside, Repository(None, (), (("remote.origin.url", "git@github.com:Me/app.git"),), ())
+        outside, GitFolders(None, (), (("remote.origin.url", "git@github.com:Me/app.git"),), ())
     )
 
 
@@ -46,7 +46,7 @@ def gh(outside, line, body=b"", host="api.github.com"):
 )
 def test_repositories(outside_with, url, permitted):
     access = access_of(outside_with('[network]\nrepositories = ["github.com/team/*"]'))
-    assert access.permits(Remote.parse(url)) is permitted
+    assert access.permits(GitRemote.parse(url)) is permitted
 
 
 def test_an_ordinary_push_is_read_only_as_far_as_its_pack(outside_with):
@@ -60,7 +60,7 @@ def test_an_ordinary_push_is_read_only_as_far_as_its_pack(outside_with):
 )
 def test_a_protected_deletion_is_found_after_other_updates(outside_with, line):
     access = access_of(outside_with('protected_branches = ["release/*"]'))
-    with pytest.raises(Refused):
+    with pytest.raises(Forbidden):
         access.check_push(push(f"{SOME} {SOME} refs/heads/topic", line).read)
 
 
@@ -79,7 +79,7 @@ def test_a_protected_deletion_is_found_after_other_updates(outside_with, line):
     ],
 )
 def test_gh_refusals(outside_with, line):
-    with pytest.raises(Refused):
+    with pytest.raises(Forbidden):
         gh(outside_with(GH_TOKEN="real"), line)
 
 
@@ -87,7 +87,7 @@ def test_graphql_cannot_delete_a_branch(outside_with):
     body = json.dumps({"query": "mutation { deleteRef(input: {}) { x } }"}).replace(
         "deleteRef", r"delete\u0052ef"
     )
-    with pytest.raises(Refused, match="allow_branch_deletion"):
+    with pytest.raises(Forbidden, match="allow_branch_deletion"):
         gh(outside_with(GH_TOKEN="real"), "POST /graphql", body.encode())
 
 
@@ -109,7 +109,7 @@ def test_ssh_keeps_only_the_login_and_the_command():
     "line", ["-F x host", "-A host", "host -oProxyCommand=x", "-- -oX", "a;b", "-l -x h", ""]
 )
 def test_ssh_refusals(line):
-    with pytest.raises(Refused):
+    with pytest.raises(Forbidden):
         parse_login(line.split())
 
 
@@ -133,5 +133,5 @@ def test_aws_refusals(outside_with, scope, target, body):
         return aws.forward(Request("POST", "door", target, headers, io.BytesIO(body).read))
 
     assert forward("us-east-1/iam", "/", b"Action=ListUsers").origin == "https://iam.amazonaws.com"
-    with pytest.raises(Refused):
+    with pytest.raises(Forbidden):
         forward(scope, target, body)

@@ -208,7 +208,7 @@ def test_uncommitted_work_is_read_first_when_time_is_short(agent, monkeypatch):
         + noise("src/a", 300, 10)
         + "git add .; git commit -qm more; echo draft > src/z.py"
     )
-    order, content = [], reader.Reader._content
-    monkeypatch.setattr(reader.Reader, "_content", lambda *a, **k: order.append(a[2]) or content(*a, **k))
+    order, content = [], reader.FileReader._content
+    monkeypatch.setattr(reader.FileReader, "_content", lambda *a, **k: order.append(a[2]) or content(*a, **k))
     before(agent.folder, "git clean -fdx", ".")
     assert order.index("z.py") < 250 < len(order) / 2

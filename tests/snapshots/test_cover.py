@@ -87,14 +87,14 @@ def time_runs_out_at(monkeypatch):
     """Moves the deadline into the past as soon as a file of the given name has been opened."""
 
     def arrange(last):
-        original = reader.Reader._content
+        original = reader.FileReader._content
 
         def read_file(walk, parent, name, *rest, **more):
             if name == last:
                 walk._deadline = 0
             return original(walk, parent, name, *rest, **more)
 
-        monkeypatch.setattr(reader.Reader, "_content", read_file)
+        monkeypatch.setattr(reader.FileReader, "_content", read_file)
 
     return arrange
 
@@ -110,7 +110,7 @@ def test_named_paths_are_saved_first_and_the_rest_is_partial(project, shall, tim
     time_runs_out_at(None)
     (project / "z/doomed/x").unlink()
     write(project, {"b": "edited", "m/kept": "edited", "m/new": "new"})
-    monkeypatch.setattr(reader.Reader, "check_time", lambda walk: None)
+    monkeypatch.setattr(reader.FileReader, "check_time", lambda walk: None)
     expected = read(project)
     result = shall("undo", "--yes")
     assert "m (not reached in time)" in result.out

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from shall.effects import marks
 from shall.languages import libraries, operations
 from shall.languages.javascript import standard
-from shall.languages.javascript.tokens import END, Stream, Token, split
-from shall.languages.operations import Call
+from shall.languages.javascript.tokens import END, JavaScriptToken, Stream, split
+from shall.languages.operations import Application
 from shall.languages.report import Report
 from shall.languages.values import Value, derived, either, parent_of, record, sequence, string
 
@@ -38,7 +38,7 @@ _LITERALS = frozenset(("true", "false", "null", "undefined"))
 _ITERATES = frozenset("forEach map flatMap filter find some every".split())
 
 
-class Evaluator(ABC):
+class JavaScriptEvaluator(ABC):
     def __init__(self, report: Report) -> None:
         self.report = report
         self.names: ChainMap[str, Value] = ChainMap(
@@ -51,7 +51,7 @@ class Evaluator(ABC):
     def function(self, stream: Stream) -> Value | None:
         """The function or class that starts here, if one does."""
 
-    def data(self, tokens: Sequence[Token]) -> Value:
+    def data(self, tokens: Sequence[JavaScriptToken]) -> Value:
         """A value that goes where it is not followed. If it is a function, it may be called there."""
         self.let_go(value := self.whole(tokens))
         return value
@@ -66,7 +66,7 @@ class Evaluator(ABC):
         elif value.kind == "library" and libraries.sounds_destructive(value.name):
             self.report.unknown(f"the function {value.name}")
 
-    def whole(self, tokens: Sequence[Token]) -> Value:
+    def whole(self, tokens: Sequence[JavaScriptToken]) -> Value:
         stream = Stream(tokens)
         value = self.expression(stream)
         while stream.peek() is not END:
@@ -164,7 +164,7 @@ class Evaluator(ABC):
             return Value(kind="library", name="mongodb.db")
         return Value(kind="builtin" if standard.is_global(name) else "library", name=name)
 
-    def _spread(self, tokens: Sequence[Token]) -> list[Value]:
+    def _spread(self, tokens: Sequence[JavaScriptToken]) -> list[Value]:
         values = []
         for part in split(tokens):
             value = self.whole(part)
@@ -172,7 +172,7 @@ class Evaluator(ABC):
             values += [value] if not spreads else [value.element()] if value.items is None else value.items
         return values
 
-    def _object(self, tokens: Sequence[Token]) -> Value:
+    def _object(self, tokens: Sequence[JavaScriptToken]) -> Value:
         fields, others = {}, []
         for part in split(tokens):
             if len(part) > 2 and part[1].code == ":" and part[0].kind != "sign":
@@ -203,7 +203,7 @@ class Evaluator(ABC):
             elif token.starts_line or not stream.take("++", "--", "!"):
                 return value
 
-    def _arguments(self, token: Token) -> list[Value]:
+    def _arguments(self, token: JavaScriptToken) -> list[Value]:
         return self._spread(token.inside) if token.code == "(" else [self.whole([token])]
 
     def _computed(self, owner: Value, key: Value, stream: Stream) -> Value:
@@ -238,7 +238,7 @@ class Evaluator(ABC):
         if stream.peek().code not in ("(", "`") or (owner.kind in ("builtin", "library") and not awaited):
             return standard.member(owner, name, self.report)
         arguments = self._arguments(stream.next())
-        result = standard.call_method(owner, name, Call(self.report, name, arguments))
+        result = standard.call_method(owner, name, Application(self.report, name, arguments))
         if name in _ITERATES:
             given = owner.items if owner.items and len(owner.items) <= 16 else [owner.element()]
         else:
@@ -265,7 +265,7 @@ class Evaluator(ABC):
         return returned
 
     def call(self, callee: Value, arguments: Sequence[Value]) -> Value:
-        call = Call(self.report, callee.name, arguments)
+        call = Application(self.report, callee.name, arguments)
         if callee.call:
             return callee.call(arguments, {})
         if callee.kind == "builtin" and callee.name in standard.FUNCTIONS:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from shall.effects import CURRENT_FOLDER, Deed, marks
 from shall.languages import libraries
 from shall.languages import operations as op
-from shall.languages.operations import Call, table
+from shall.languages.operations import Application, table
 from shall.languages.report import Report, environment_variable
 from shall.languages.values import MAX_ITEMS, Value, derived, many, parent_of, sequence, start_of, string
 
@@ -53,7 +53,7 @@ def imported(module: str, report: Report) -> Value:
     if not marks.is_known(module[:1]) or re.match("(https?|data):", module):
         report.evaluates(marks.DOWNLOADED if module.startswith("http") else marks.derived(module))
     if module.endswith(".json"):
-        return op.reads(Call(report, "require", [Value(module)]))
+        return op.reads(Application(report, "require", [Value(module)]))
     report.add(Deed.WORK)
     return Value(kind="library", name=name.strip(".") or "project")
 
@@ -85,7 +85,7 @@ def member(owner: Value, name: str, report: Report) -> Value:
     return Value(texts[full]) if full in texts else Value(kind="builtin", name=full)
 
 
-def with_options(call: Call, *, only_of_requests: bool = False) -> Call:
+def with_options(call: Application, *, only_of_requests: bool = False) -> Application:
     """The fields of a trailing object, as keyword arguments."""
     arguments = [argument for argument in call.arguments if not argument.call]
     options = arguments[-1].fields if arguments and arguments[-1].kind == "data" else {}
@@ -94,7 +94,7 @@ def with_options(call: Call, *, only_of_requests: bool = False) -> Call:
     return replace(call, arguments=arguments[:-1], keywords=options)
 
 
-def call_method(owner: Value, name: str, call: Call) -> Value:
+def call_method(owner: Value, name: str, call: Application) -> Value:
     if owner.kind == "scratch":
         return owner
     if owner.kind == "environment":
@@ -135,13 +135,13 @@ def call_method(owner: Value, name: str, call: Call) -> Value:
     return derived(owner, call.result())
 
 
-def _removes(call: Call) -> None:
+def _removes(call: Application) -> None:
     options = call.given(1)
     recursive = options and not options.call and (not options.fields or "recursive" in options.fields)
     (op.deletes_tree if recursive else op.deletes)(call)
 
 
-def _spawns(call: Call) -> Value:
+def _spawns(call: Application) -> Value:
     call = with_options(call)
     first, rest = call.given(0, "cmd") or Value(), call.given(1, "args")
     words = (first.words() if first.items else [first.text]) + (rest.words() if rest else [])
@@ -150,11 +150,11 @@ def _spawns(call: Call) -> Value:
     return op.runs_shell(replace(call, arguments=[string(" ".join(words))]))
 
 
-def _fetches(call: Call) -> Value:
+def _fetches(call: Application) -> Value:
     return op.requests(with_options(call))
 
 
-def _starts_request(call: Call) -> Value:
+def _starts_request(call: Application) -> Value:
     call = with_options(call)
     host = call.text(None, "hostname host", "localhost" if call.keywords else marks.UNKNOWN)
     url = Value(call.text(0, default=f"http://{host}{call.text(None, 'path', '/')}"))
@@ -162,19 +162,19 @@ def _starts_request(call: Call) -> Value:
     return Value(marks.DOWNLOADED, "request", fields={"url": url})
 
 
-def _url(call: Call) -> Value:
+def _url(call: Application) -> Value:
     if len(call.arguments) < 2 or "://" in call.text(0):
         return Value(call.text(0))
     base = call.text(1)
     return string(base.rstrip("/") if "://" in base else parent_of(base).text, "/", call.text(0).lstrip("/"))
 
 
-def _keys(call: Call) -> Value:
+def _keys(call: Application) -> Value:
     owner = call.given(0) or Value()
     return many(Value(name="variable name")) if owner.kind == "environment" else many(derived(owner))
 
 
-def _assigns(call: Call) -> Value:
+def _assigns(call: Application) -> Value:
     for target in call.arguments[:1]:
         target.forget_contents(call.result())
     return call.result()

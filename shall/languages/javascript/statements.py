@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from shall.languages.javascript import standard
-from shall.languages.javascript.expressions import ASSIGNS, Evaluator
-from shall.languages.javascript.tokens import END, Stream, Token, ends_a_value, split
+from shall.languages.javascript.expressions import ASSIGNS, JavaScriptEvaluator
+from shall.languages.javascript.tokens import END, JavaScriptToken, Stream, ends_a_value, split
 from shall.languages.report import Report
 from shall.languages.values import Value, derived, either
 
@@ -19,22 +19,22 @@ _MAX_TYPE = 30
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Function:
-    parameters: Sequence[Token]
-    body: Sequence[Token]
+class Closure:
+    parameters: Sequence[JavaScriptToken]
+    body: Sequence[JavaScriptToken]
     names: ChainMap[str, Value]
 
 
-class Reader(Evaluator):
+class JavaScriptReader(JavaScriptEvaluator):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
-        self._uncalled: dict[Function, None] = {}
+        self._uncalled: dict[Closure, None] = {}
         self._widened: set[int] = set()
         self._hoisted: dict[int, Value] = {}
         # The bodies being followed, with what each has returned so far.
         self._running: dict[int, list[Value]] = {}
 
-    def program(self, tokens: Sequence[Token]) -> None:
+    def program(self, tokens: Sequence[JavaScriptToken]) -> None:
         bindings = Counter(_bindings(tokens))
         self.unstable = {
             name
@@ -45,7 +45,7 @@ class Reader(Evaluator):
         while self._uncalled:
             self._follow(self._uncalled.popitem()[0], [], {})
 
-    def _block(self, tokens: Sequence[Token]) -> None:
+    def _block(self, tokens: Sequence[JavaScriptToken]) -> None:
         self.report.spend(len(tokens) // 8)
         outer, self.names = self.names, self.names.new_child()
         stream = Stream(tokens)
@@ -103,7 +103,7 @@ class Reader(Evaluator):
         names = Value(name="variable name") if source.kind == "environment" else derived(source)
         self._bind(pattern, source.element() if keyword.code == "of" else names)
 
-    def _bind(self, pattern: Token, value: Value) -> None:
+    def _bind(self, pattern: JavaScriptToken, value: Value) -> None:
         if pattern.kind == "name":
             self.names[pattern.text] = value
             return
@@ -122,7 +122,7 @@ class Reader(Evaluator):
                 part = part[2:] if len(part) > 2 and part[1].code in (":", "as") else part
             self._bind(part[0], self._or_default(inner, part))
 
-    def _or_default(self, value: Value, part: Sequence[Token]) -> Value:
+    def _or_default(self, value: Value, part: Sequence[JavaScriptToken]) -> Value:
         at = next((at for at, token in enumerate(part) if token.code == "="), None)
         return value if at is None else either([value, self.data(part[at + 1 :])])
 
@@ -164,7 +164,7 @@ class Reader(Evaluator):
             return None
         if not hoisting and id(head) in self._hoisted:
             return self._hoisted[id(head)]
-        function = Function(head.inside if head.code == "(" else [head], body, self.names)
+        function = Closure(head.inside if head.code == "(" else [head], body, self.names)
         value = Value(kind="function", call=partial(self._follow, function))
         self._uncalled[function] = None
         if hoisting:
@@ -173,10 +173,10 @@ class Reader(Evaluator):
             self.names[name] = value
         return value
 
-    def _arrow_body(self, stream: Stream) -> Sequence[Token]:
+    def _arrow_body(self, stream: Stream) -> Sequence[JavaScriptToken]:
         if stream.peek().code == "{":
             return stream.next().inside
-        body = [Token("name", "return")]
+        body = [JavaScriptToken("name", "return")]
         while (token := stream.peek()) is not END and token.code not in (",", ";"):
             if token.starts_line and token.kind != "sign" and ends_a_value(body[-1]):
                 break
@@ -184,7 +184,7 @@ class Reader(Evaluator):
         self.report.spend(len(body) // 8)
         return body
 
-    def _follow(self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
+    def _follow(self, function: Closure, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
         key = id(function.body)
         if key in self._running or len(self._running) >= _MAX_CALL_DEPTH:
             # Recursion is followed once more at the end, with arguments that are not known.
@@ -220,7 +220,7 @@ def _skip_type(stream: Stream, before: str) -> None:
                 return
 
 
-def _bindings(tokens: Sequence[Token]) -> Iterator[tuple[str, bool]]:
+def _bindings(tokens: Sequence[JavaScriptToken]) -> Iterator[tuple[str, bool]]:
     """Each name that is given a value, and whether by assignment rather than by a declaration."""
     for at, token in enumerate(tokens):
         yield from _bindings(token.inside) if token.inside else ()

@@ -27,12 +27,12 @@ _MAX_DEPTH = 60
 _NOT_JAVASCRIPT = "JavaScript that the rules cannot read"
 
 
-class Token(NamedTuple):
+class JavaScriptToken(NamedTuple):
     """A bracket, or a template's backtick, stands for the whole group, whose tokens are `inside`."""
 
     kind: str
     text: str
-    inside: Sequence["Token"] = ()
+    inside: Sequence["JavaScriptToken"] = ()
     starts_line: bool = False
 
     @property
@@ -41,18 +41,18 @@ class Token(NamedTuple):
         return "" if self.kind == "string" else self.text
 
 
-END = Token("end", "")
+END = JavaScriptToken("end", "")
 
 
 class Stream:
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Sequence[JavaScriptToken]) -> None:
         self.tokens = tokens
         self.at = 0
 
-    def peek(self, ahead: int = 0) -> Token:
+    def peek(self, ahead: int = 0) -> JavaScriptToken:
         return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
 
-    def next(self) -> Token:
+    def next(self) -> JavaScriptToken:
         token = self.peek()
         self.at += 1
         return token
@@ -63,9 +63,9 @@ class Stream:
         return found
 
 
-def split(tokens: Sequence[Token]) -> list[list[Token]]:
+def split(tokens: Sequence[JavaScriptToken]) -> list[list[JavaScriptToken]]:
     """At the commas."""
-    parts: list[list[Token]] = [[]]
+    parts: list[list[JavaScriptToken]] = [[]]
     for token in tokens:
         if token.code == ",":
             parts.append([])
@@ -74,16 +74,16 @@ def split(tokens: Sequence[Token]) -> list[list[Token]]:
     return parts if parts[-1] else parts[:-1]
 
 
-class Tokenizer:
+class JavaScriptTokenizer:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
         self.comments: list[tuple[int, int]] = []
 
-    def tokens(self, closer: str = "", depth: int = 0) -> list[Token]:
+    def tokens(self, closer: str = "", depth: int = 0) -> list[JavaScriptToken]:
         if depth > _MAX_DEPTH:
             raise Unreadable("code that is nested too deeply")
-        tokens: list[Token] = []
+        tokens: list[JavaScriptToken] = []
         starts_line = False
         while self.at < len(self.text):
             slash = self.text[self.at] == "/" and not self.text.startswith(("//", "/*"), self.at)
@@ -107,7 +107,9 @@ class Tokenizer:
                 else ()
             )
             tokens.append(
-                Token(kind, _unescaped(text[1:-1]) if kind == "string" else text, inside, starts_line)
+                JavaScriptToken(
+                    kind, _unescaped(text[1:-1]) if kind == "string" else text, inside, starts_line
+                )
             )
             starts_line = False
         else:
@@ -115,24 +117,24 @@ class Tokenizer:
                 return tokens
         raise Unreadable(_NOT_JAVASCRIPT)
 
-    def _template(self, depth: int) -> list[Token]:
+    def _template(self, depth: int) -> list[JavaScriptToken]:
         pieces = []
         while found := _TEMPLATE_TEXT.match(self.text, self.at):
             self.at = found.end()
-            pieces.append(Token("string", _unescaped(found[1])))
+            pieces.append(JavaScriptToken("string", _unescaped(found[1])))
             if found[2] == "`":
                 return pieces
-            pieces.append(Token("sign", "(", self.tokens("}", depth + 1)))
+            pieces.append(JavaScriptToken("sign", "(", self.tokens("}", depth + 1)))
         raise Unreadable(_NOT_JAVASCRIPT)
 
 
-def ends_a_value(token: Token) -> bool:
+def ends_a_value(token: JavaScriptToken) -> bool:
     if token.kind == "sign":
         return token.text in ("(", "[", "{", "`", "++", "--")
     return token.code not in _BEFORE_A_VALUE
 
 
-def _divides(tokens: Sequence[Token]) -> bool:
+def _divides(tokens: Sequence[JavaScriptToken]) -> bool:
     """Whether a slash after these tokens divides, rather than starts a regular expression."""
     before, last = [END, END, *tokens[-2:]][-2:]
     if last is END or last.code == "{" or (last.code == "(" and before.code in ("if", "while", "for")):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from shall.effects import marks
 from shall.languages import libraries, operations
-from shall.languages.operations import Call
+from shall.languages.operations import Application
 from shall.languages.python import methods, standard
 from shall.languages.report import Report
 from shall.languages.values import (
@@ -35,7 +35,7 @@ _INTERNALS = frozenset(
 _INSPECTS = re.compile(r"print|dir|help|type|repr|hasattr|callable|isinstance|inspect\..*")
 
 
-class Evaluator(ABC):
+class PythonEvaluator(ABC):
     def __init__(self, report: Report) -> None:
         self.report = report
         self.names: ChainMap[str, Value] = ChainMap({"__file__": Value(report.script)})
@@ -199,7 +199,7 @@ class Evaluator(ABC):
             self.report.unknown(f"the use of {name}")
         self.report.spend(len(callee.text) // 500)
         return methods.call_method(
-            callee, name, Call(self.report, name, arguments, keywords), certain=not self.doubt
+            callee, name, Application(self.report, name, arguments, keywords), certain=not self.doubt
         )
 
     def _named_attribute(self, owner: Value, name: Value) -> Value:
@@ -209,7 +209,7 @@ class Evaluator(ABC):
         return Value(marks.derived(owner.text), name="?")
 
     def call(self, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
-        call = Call(self.report, callee.name, arguments, keywords)
+        call = Application(self.report, callee.name, arguments, keywords)
         if callee.call:
             return callee.call(arguments, keywords)
         if callee.kind == "builtin" and callee.name in standard.FUNCTIONS:
@@ -253,7 +253,7 @@ class Evaluator(ABC):
             return start_of(owner, tail or (bounds[1] if bounds[1] is not None else -1))
         key = self.data(index)
         if owner.kind == "environment":
-            return methods.environment_entry(Call(self.report, "", [key]))
+            return methods.environment_entry(Application(self.report, "", [key]))
         if owner.kind == "library":
             return owner
         position = _integer(key.text)

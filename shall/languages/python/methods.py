@@ -7,7 +7,7 @@ from itertools import count
 from shall.effects import Read, Write, intent, marks
 from shall.languages import libraries
 from shall.languages import operations as op
-from shall.languages.operations import Call, table
+from shall.languages.operations import Application, table
 from shall.languages.values import (
     MAX_ITEMS,
     Value,
@@ -72,7 +72,7 @@ def path_attribute(path: Value, name: str) -> Value | None:
     return path if name == "path" else None
 
 
-def call_method(owner: Value, name: str, call: Call, *, certain: bool) -> Value:
+def call_method(owner: Value, name: str, call: Application, *, certain: bool) -> Value:
     """`certain` is false where the call may not happen, as in a branch."""
     if owner.kind == "scratch":
         return owner
@@ -93,7 +93,7 @@ def call_method(owner: Value, name: str, call: Call, *, certain: bool) -> Value:
     return derived(owner, call.result())
 
 
-def _operation_on_path(owner: Value, name: str, call: Call) -> op.Operation | None:
+def _operation_on_path(owner: Value, name: str, call: Application) -> op.Operation | None:
     count = len(call.arguments)
     # Strings have a `replace` too, with two arguments, and data frames a `rename` with keywords.
     if name in ("replace", "rename"):
@@ -103,7 +103,7 @@ def _operation_on_path(owner: Value, name: str, call: Call) -> op.Operation | No
     return (_PATH_METHODS if owner.kind == "path" or name == "glob" else _FILE_METHODS).get(name)
 
 
-def _environment(environment: Value, name: str, call: Call) -> Value:
+def _environment(environment: Value, name: str, call: Application) -> Value:
     match name:
         case "get" | "pop" | "setdefault":
             return environment_entry(call)
@@ -114,12 +114,12 @@ def _environment(environment: Value, name: str, call: Call) -> Value:
     return environment if name == "copy" else derived(environment)
 
 
-def environment_entry(call: Call) -> Value:
+def environment_entry(call: Application) -> Value:
     every = call.arguments and call.arguments[0].name == "variable name"
     return Value(marks.ENVIRONMENT) if every else op.variable(call)
 
 
-def _change(owner: Value, name: str, call: Call, certain: bool) -> None:
+def _change(owner: Value, name: str, call: Application, certain: bool) -> None:
     added = call.given(0) or Value()
     more = [added] if name in ("append", "add") else added.items if name == "extend" else None
     if owner.items is None or more is None or len(owner.items) + len(more) > MAX_ITEMS:
@@ -133,7 +133,7 @@ def _change(owner: Value, name: str, call: Call, certain: bool) -> None:
         owner.text = derived(owner, *more).text
 
 
-def _text_method(owner: Value, name: str, call: Call) -> Value | None:
+def _text_method(owner: Value, name: str, call: Application) -> Value | None:
     text = owner.text
     match name:
         case "encode" | "decode" | "read" if not call.arguments or name != "read":
@@ -161,7 +161,7 @@ def _text_method(owner: Value, name: str, call: Call) -> Value | None:
     return None
 
 
-def _format(template: str, call: Call) -> Value:
+def _format(template: str, call: Application) -> Value:
     positions = count()
 
     def filled(found: re.Match[str]) -> str:

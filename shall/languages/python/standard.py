@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from shall.effects import CURRENT_FOLDER, Connect, Deed, Read, RunFile, Write, marks
 from shall.languages import operations as op
-from shall.languages.operations import Call, table
+from shall.languages.operations import Application, table
 from shall.languages.report import Report
 from shall.languages.values import Value, derived, joined_path, many, sequence, string, without_extension
 
@@ -105,7 +105,7 @@ def attribute(name: str, report: Report) -> Value:
     return Value(texts[name]) if name in texts else Value(kind="builtin", name=name)
 
 
-def _subprocess(call: Call) -> Value:
+def _subprocess(call: Application) -> Value:
     command = call.given(0, "args") or Value()
     if "executable" in call.keywords and not call.text(None, "executable").endswith("sh"):
         op.unknown(call)
@@ -115,24 +115,24 @@ def _subprocess(call: Call) -> Value:
     return op.runs_shell(replace(call, arguments=[Value("".join(words[:1]))]))
 
 
-def _imports(call: Call) -> Value | None:
+def _imports(call: Application) -> Value | None:
     if not marks.is_known(module := call.text(0, "name")):
         return op.unknown(call)
     whole = call.name.endswith("import_module") or call.given(3, "fromlist")
     return imported(module if whole else module.partition(".")[0], call.report)
 
 
-def _walks(call: Call) -> Value:
+def _walks(call: Application) -> Value:
     names = many(Value("*"))
     return many(sequence([joined_path([call.path, marks.BELOW]), names, names]))
 
 
-def _request(call: Call) -> Value:
+def _request(call: Application) -> Value:
     fields = dict(zip(("url", "data", "headers"), call.arguments, strict=False)) | dict(call.keywords)
     return Value(call.result().text, "request", fields=fields)
 
 
-def _opens_url(call: Call) -> Value:
+def _opens_url(call: Application) -> Value:
     request = call.given(0, "url") or Value()
     if request.kind != "request":
         return op.requests(call)
@@ -140,12 +140,12 @@ def _opens_url(call: Call) -> Value:
     return op.requests(replace(call, arguments=(), keywords={**request.fields, **call.keywords, **data}))
 
 
-def _retrieves(call: Call) -> None:
+def _retrieves(call: Application) -> None:
     op.requests(replace(call, arguments=call.arguments[:1]), "GET")
     call.report.add(Write(call.text(1, "filename", f"/tmp/{marks.TOKEN}")))
 
 
-def _connects_to_sqlite(call: Call) -> Value:
+def _connects_to_sqlite(call: Application) -> Value:
     path = call.path.removeprefix("file:").partition("?")[0]
     if path == ":memory:" or path.startswith(f"/tmp/{marks.TOKEN}"):
         return Value(kind="scratch")
@@ -153,29 +153,29 @@ def _connects_to_sqlite(call: Call) -> Value:
     return Value()
 
 
-def _connects(call: Call) -> Value:
+def _connects(call: Application) -> Value:
     """Only to see whether a port is open: whatever else a socket does is not in the table."""
     address = call.given(0, "address") or Value()
     call.report.add(Connect(address.items[0].text if address.items else marks.UNKNOWN))
     return Value(kind="builtin", name="socket.socket") if call.name.endswith("connection") else Value()
 
 
-def _runs_file(call: Call) -> None:
+def _runs_file(call: Application) -> None:
     call.report.add(RunFile(call.path, "python"))
 
 
-def _unpickles(call: Call) -> Value:
+def _unpickles(call: Application) -> Value:
     return op.evaluates(call) if marks.DOWNLOADED in call.text(0) else call.result()
 
 
-def _splits(call: Call) -> Value:
+def _splits(call: Application) -> Value:
     try:
         return sequence([Value(word) for word in shlex.split(call.text(0))])
     except ValueError:
         return call.result()
 
 
-def _collects(call: Call) -> Value:
+def _collects(call: Application) -> Value:
     source = call.given(0) or sequence([])
     if source.kind == "environment":
         return source if call.name == "dict" else many(Value(name="variable name"))
@@ -184,22 +184,22 @@ def _collects(call: Call) -> Value:
     return call.result() if call.name == "dict" else many(source.element())
 
 
-def _dumps(call: Call) -> None:
+def _dumps(call: Application) -> None:
     if (stream := call.given(1, "fp stream")) and stream.name.startswith("sys.std"):
         op.prints(call)
 
 
-def _prints(call: Call) -> None:
+def _prints(call: Application) -> None:
     if not (stream := call.given(None, "file")) or stream.kind != "file":
         op.prints(call)
 
 
-def _configures_logging(call: Call) -> None:
+def _configures_logging(call: Application) -> None:
     if path := call.text(None, "filename", ""):
         call.report.add(Write(path, "add"))
 
 
-def _reads_lines(call: Call) -> Value:
+def _reads_lines(call: Application) -> Value:
     paths = call.given(0, "files") or sequence([Value(path) for path in call.report.arguments])
     for path in paths.words() if paths.items is not None or paths.each else [paths.text]:
         call.report.add(Write(path, "edit") if call.given(1, "inplace") else Read(path))

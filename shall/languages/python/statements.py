@@ -7,7 +7,7 @@ from functools import partial
 
 from shall.effects import marks
 from shall.languages.python import standard
-from shall.languages.python.expressions import Evaluator, combined
+from shall.languages.python.expressions import PythonEvaluator, combined
 from shall.languages.report import Report
 from shall.languages.values import Value, derived, either, many, sequence
 
@@ -17,7 +17,7 @@ Names = dict[str, Value]
 _MAX_CALL_DEPTH = 8
 
 
-class Interpreter(Evaluator):
+class Interpreter(PythonEvaluator):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self._uncalled: dict[Function, Value] = {}

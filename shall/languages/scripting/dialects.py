@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from shall.effects import CURRENT_FOLDER, Deed, marks
 from shall.languages import operations as op
-from shall.languages.operations import Call, Operation, table
+from shall.languages.operations import Application, Operation, table
 from shall.languages.values import Value, string
 
 
@@ -38,21 +38,21 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _system(call: Call) -> Value:
+def _system(call: Application) -> Value:
     """One argument goes to a shell, and several are a command's words."""
     words = [argument.text for argument in call.arguments]
     return op.runs(words, call) if len(words) > 1 else op.runs_shell(call)
 
 
 def _on_each(operation: Operation) -> Operation:
-    def on_each(call: Call) -> None:
+    def on_each(call: Application) -> None:
         for argument in call.arguments or [Value()]:
             operation(replace(call, arguments=[argument]))
 
     return on_each
 
 
-def _perl_open(call: Call) -> Value | None:
+def _perl_open(call: Application) -> Value | None:
     # The handle is the first argument, unless it is a bare word, which has no value.
     found = re.fullmatch(
         r"(?s)\s*(>>|>|<|)(?::\S+)?\s*([^|+&-][^|]*)", " ".join(value.text for value in call.arguments[1:])
@@ -62,7 +62,7 @@ def _perl_open(call: Call) -> Value | None:
     return {">": op.writes, ">>": op.adds}.get(found[1], op.reads)(replace(call, arguments=[Value(found[2])]))
 
 
-def _loads(call: Call) -> None:
+def _loads(call: Application) -> None:
     if not marks.is_known(call.text(0)) or "://" in call.text(0):
         op.unknown(call)
     call.report.add(Deed.WORK)

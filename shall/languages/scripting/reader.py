@@ -5,26 +5,26 @@ from collections.abc import Sequence
 
 from shall.effects import Deed, marks
 from shall.languages import libraries
-from shall.languages.operations import Call
+from shall.languages.operations import Application
 from shall.languages.report import Report, Unreadable, environment_variable
 from shall.languages.scripting.dialects import Dialect
-from shall.languages.scripting.tokens import CLOSERS, Token, Tokenizer
+from shall.languages.scripting.tokens import CLOSERS, ScriptToken, ScriptTokenizer
 from shall.languages.values import Value, derived, sequence, string
 
 _ENDS_CALL = frozenset("; \n if unless or and while for foreach do end || &&".split(" "))
 
 
 def read(dialect: Dialect, text: str, report: Report) -> None:
-    tokens: list[Token] = []
+    tokens: list[ScriptToken] = []
     try:
-        tokens.extend(Tokenizer(dialect, text).tokens())
+        tokens.extend(ScriptTokenizer(dialect, text).tokens())
     except Unreadable as error:
         report.unknown(str(error))
     _Reader(dialect, tokens, report).read()
 
 
 class _Reader:
-    def __init__(self, dialect: Dialect, tokens: Sequence[Token], report: Report) -> None:
+    def __init__(self, dialect: Dialect, tokens: Sequence[ScriptToken], report: Report) -> None:
         self.dialect = dialect
         self.tokens = tokens
         self.report = report
@@ -61,7 +61,7 @@ class _Reader:
             return Value(marks.DOWNLOADED if re.search(r"\b(curl|wget)\b", text) else marks.UNKNOWN), at + 1
         if kind == "code":
             self.report.spend(len(text))
-            tokens = list(Tokenizer(self.dialect, text).tokens())
+            tokens = list(ScriptTokenizer(self.dialect, text).tokens())
             inner = _Reader(self.dialect, tokens, self.report)
             inner.locals |= self.locals
             inner.read()
@@ -70,7 +70,7 @@ class _Reader:
             self.report.evaluates(text)
         elif (kind, text) == ("variable", "@ARGV"):
             # As in `alarm shift; exec @ARGV`, which stands in for `timeout` on macOS.
-            shifted = self.tokens[:at].count(Token("word", "shift"))
+            shifted = self.tokens[:at].count(ScriptToken("word", "shift"))
             self.report.spend(at // 8)
             return sequence([Value(word) for word in self.report.arguments[shifted:]]), at + 1
         elif kind == "variable" and text[1:] in ("ENV", "_ENV", "_SERVER"):
@@ -122,7 +122,7 @@ class _Reader:
         if not operation and not is_member and (key in dialect.harmless or name in self.locals):
             return None if key in dialect.before_a_regex else Value(), at
         arguments, at = self._arguments(at, end, bare=bool(operation))
-        call = Call(self.report, name, arguments)
+        call = Application(self.report, name, arguments)
         if operation:
             return operation(call) or Value(), at
         root, method = name.partition(".")[0], name.rpartition(".")[2]

@@ -13,20 +13,20 @@ _ESCAPE_OR_CHARACTER = re.compile(r"\\.|.", re.DOTALL)
 _FLAGS = re.compile("[a-z]*")
 
 
-class Token(NamedTuple):
+class ScriptToken(NamedTuple):
     # string, command, word, variable, mark, value or sign. `code` is a string that is run as code.
     kind: str
     text: str
 
 
-class Tokenizer:
+class ScriptTokenizer:
     def __init__(self, dialect: Dialect, text: str) -> None:
         self.dialect = dialect
         self.text = text
         self.at = 0
 
-    def tokens(self) -> Iterator[Token]:
-        last = Token("sign", ";")
+    def tokens(self) -> Iterator[ScriptToken]:
+        last = ScriptToken("sign", ";")
         while self.at < len(self.text):
             after_value = last.kind not in ("sign", "word") or last.text in (")", "]", "}")
             if last.kind == "word" and last.text not in self.dialect.before_a_regex:
@@ -39,7 +39,9 @@ class Tokenizer:
                 raise Unreadable(f"{self.dialect.name} that the rules cannot read")
             else:
                 self.at = found.end()
-                found_tokens = [Token(found.lastgroup, found[found.lastgroup])] if found.lastgroup else []
+                found_tokens = (
+                    [ScriptToken(found.lastgroup, found[found.lastgroup])] if found.lastgroup else []
+                )
                 # `puts /x/` and `count /2` differ only in what the word before them is.
                 if (
                     found[0] in "/%"
@@ -50,7 +52,7 @@ class Tokenizer:
             yield from found_tokens
             last = found_tokens[-1] if found_tokens else last
 
-    def _quoted(self, opener: re.Match[str]) -> Iterator[Token]:
+    def _quoted(self, opener: re.Match[str]) -> Iterator[ScriptToken]:
         operator, delimiter = opener[0][:-1], opener[0][-1]
         self.at = opener.end()
         parts = [self._up_to(delimiter)]
@@ -62,17 +64,18 @@ class Tokenizer:
         flags = found[0] if is_regex and (found := _FLAGS.match(self.text, self.at)) else ""
         self.at += len(flags)
         if operator == "s" and "e" in flags:
-            yield Token("code", parts.pop() if flags.count("e") == 1 else marks.UNKNOWN)
+            yield ScriptToken("code", parts.pop() if flags.count("e") == 1 else marks.UNKNOWN)
         if opener[0] != "'" and operator not in ("q", "qw", "%q", "%w", "tr", "y"):
             for part in parts:
                 yield from (
-                    Token("code", code[code.lastindex or 0]) for code in self.dialect.embedded.finditer(part)
+                    ScriptToken("code", code[code.lastindex or 0])
+                    for code in self.dialect.embedded.finditer(part)
                 )
             parts[0] = self.dialect.interpolated.sub(_interpolation, parts[0])
         kind = (
             "command" if operator in ("qx", "%x") or opener[0] == "`" else "value" if is_regex else "string"
         )
-        yield Token(kind, re.sub(r"\\(.)", lambda escape: _unescaped(escape[1]), parts[0]))
+        yield ScriptToken(kind, re.sub(r"\\(.)", lambda escape: _unescaped(escape[1]), parts[0]))
 
     def _up_to(self, opener: str) -> str:
         closer, start, depth = CLOSERS.get(opener, opener), self.at, 0

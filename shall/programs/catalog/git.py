@@ -1,6 +1,6 @@
 """git, by its subcommands."""
 
-from shall.effects import Checkout, Deed, Effect, Enter, Git, Prints, Push, Read, Unknown, Write, marks
+from shall.effects import Deed, Effect, Enter, Git, Prints, Push, Read, SwitchBranch, Unknown, Write, marks
 from shall.programs.catalog import git_arguments
 from shall.programs.catalog.git_arguments import DISCARD, DROP, FETCH, RECORD, REFS, REMOTE, REWORK, REWRITE
 from shall.programs.shapes import plain
@@ -10,7 +10,7 @@ _MESSAGE = "-m --message --author --date --trailer --cleanup"
 _EXAMPLES: dict[str, list[Effect]] = {
     "git -C a reset --hard": [Enter("a"), DISCARD],
     "git checkout main -- a.py": [Git("restore", ("a.py",))],
-    "git checkout -b fix": [RECORD, Checkout("fix")],
+    "git checkout -b fix": [RECORD, SwitchBranch("fix")],
     "git clean -fdn": [],
     "git push origin +x:refs/heads/main :old": [
         Push("origin", "main", "force"),

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from shall.effects import (
     REPOSITORY,
-    Checkout,
     Connect,
     Delete,
     Effect,
@@ -15,6 +14,7 @@ from shall.effects import (
     Push,
     Read,
     Stage,
+    SwitchBranch,
     Unknown,
     marks,
 )
@@ -123,7 +123,9 @@ def checkout(call: Invocation) -> Iterator[Effect]:
             yield REFS
         else:
             yield RECORD if created or switch or not words else Git("branch-or-path", (words[0],))
-        yield from (Checkout(branch) for branch in [created or "".join(words[:1])] if branch not in ("", "-"))
+        yield from (
+            SwitchBranch(branch) for branch in [created or "".join(words[:1])] if branch not in ("", "-")
+        )
 
 
 def apply(call: Invocation) -> Iterator[Effect]:

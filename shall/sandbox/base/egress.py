@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shall.core.text import excerpt
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.outside import Forbidden
 
 MAX_LOG_BYTES = 5 * 1024 * 1024
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
@@ -92,15 +92,15 @@ class Egress:
         if len(host) > 253 or not re.fullmatch(
             r"[\w-]{1,63}(\.[\w-]{1,63})*|[0-9a-f:.]*:[0-9a-f:.]*", host, re.A
         ):
-            raise Refused(f"{excerpt(host)} is not a host name")
+            raise Forbidden(f"{excerpt(host)} is not a host name")
         # This comes before the lookup, which would itself carry the name out.
         if self.allow is not None and not any(
             fnmatchcase(f"{host}:{port}" if ":" in pattern else host, pattern) for pattern in self.allow
         ):
-            raise Refused(f"{host} is not in network.allow")
+            raise Forbidden(f"{host} is not in network.allow")
         addresses = list(dict.fromkeys(self.resolve(host)))
         if not addresses or any(not is_public(address) or self.is_own(address) for address in addresses):
-            raise Refused(f"{host} is not a public address; see network.local_ports and network.inject")
+            raise Forbidden(f"{host} is not a public address; see network.local_ports and network.inject")
         return addresses
 
     def open(self, host: str, port: int) -> socket.socket:

@@ -13,7 +13,7 @@ GIT_NAMES = ("config", "config.worktree", "commondir", "hooks")
 
 
 @dataclass(frozen=True)
-class Repository:
+class GitFolders:
     """What git's files say of the project, read without running git in it."""
 
     # Where the history is kept. For a worktree or a submodule, that is outside the project.
@@ -24,7 +24,7 @@ class Repository:
     user_config: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, outside: Outside) -> "Repository":
+    def of(cls, outside: Outside) -> "GitFolders":
         store = _store(outside)
         folders = tuple(_git_folders(store)) if store else ()
         config = [entry for folder in folders for entry in outside.git_config(folder / "config")]
@@ -37,7 +37,7 @@ def pointed_at(file: Path) -> Path | None:
     return real(file.parent / text) if text and "\0" not in text else None
 
 
-def sensitive_paths(outside: Outside, repository: Repository) -> list[Path]:
+def sensitive_paths(outside: Outside, repository: GitFolders) -> list[Path]:
     """Those that the project's own tools would read, whether or not they exist yet."""
     project = outside.project
     paths = [project / name for name in SETTINGS_NAMES]

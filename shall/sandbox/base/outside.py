@@ -12,7 +12,7 @@ from shall.core.errors import ShallError
 from shall.sandbox.base.vault import stored_secrets
 
 
-class Refused(ShallError):
+class Forbidden(ShallError):
     """A request from inside that is not carried out. The message goes back in, so it holds no secret."""
 
 

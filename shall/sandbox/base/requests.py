@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.outside import Forbidden
 
 
-class NeedsToken(Refused):
+class NeedsToken(Forbidden):
     """The request did not show the door's token."""
 
 
@@ -73,17 +73,17 @@ class Request:
         """The path as a server might read it, for matching. One with two readings is refused."""
         path = unquote(self.path)
         if re.search(r"(^|/)\.\.?(/|;|$)|[\\\0-\x1f]|%(2e|2f|5c|25)", path, re.IGNORECASE):
-            raise Refused("a path with dot segments, backslashes or double escapes is not passed on")
+            raise Forbidden("a path with dot segments, backslashes or double escapes is not passed on")
         return re.sub("/+", "/", path).rstrip("/").lower()
 
     def whole_body(self, limit: int) -> bytes:
         if len(body := self.read(limit + 1)) > limit:
-            raise Refused(f"this request must be checked whole, and is larger than {limit // 2**20} MB")
+            raise Forbidden(f"this request must be checked whole, and is larger than {limit // 2**20} MB")
         return body
 
     def require_plain_body(self) -> None:
         if self.headers.get("content-encoding", "identity") != "identity":
-            raise Refused("this request must be checked, so it cannot be compressed")
+            raise Forbidden("this request must be checked, so it cannot be compressed")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
 from shall.sandbox.base.environment import dummy
-from shall.sandbox.base.outside import Outside, Refused
+from shall.sandbox.base.outside import Forbidden, Outside
 from shall.sandbox.base.requests import Door, Forward, Request
 from shall.sandbox.credentials.sigv4 import Keys, authorization
 
@@ -61,7 +61,7 @@ class Aws:
     def forward(self, request: Request) -> Forward:
         signed = _SIGNED.fullmatch(request.headers["authorization"])
         if signed is None or signed[1] != self._dummy_id:
-            raise Refused("this AWS request is not signed with the sandbox's own key and a known region")
+            raise Forbidden("this AWS request is not signed with the sandbox's own key and a known region")
         region, service = signed[2], signed[3]
         digest = self._checked_digest(request, service)
         endpoint = urlsplit(self._endpoint(service, region, request.path))
@@ -85,11 +85,11 @@ class Aws:
         if service == "s3":
             digest = request.headers.get("x-amz-content-sha256", "")
             if not digest or digest.startswith("STREAMING-AWS4"):
-                raise Refused(
+                raise Forbidden(
                     "uploads that sign each chunk cannot be signed again: turn chunked encoding off"
                 )
             if "session" in dict(parse_qsl(request.query, keep_blank_values=True)):
-                raise Refused("requests that mint credentials are not passed on")
+                raise Forbidden("requests that mint credentials are not passed on")
             return digest
         body = request.whole_body(MAX_BODY_BYTES)
         if service != "monitoring":
@@ -106,12 +106,12 @@ class Aws:
             or any(map(_MINTING_ACTION.fullmatch, named))
             or _MINTING_PATH.search(path)
         ):
-            raise Refused("requests that mint credentials are not passed on")
+            raise Forbidden("requests that mint credentials are not passed on")
         if (
             "deleterepository" in named
             and not self._outside.settings.options.sandbox.allow_repository_deletion
         ):
-            raise Refused("deleting a repository needs sandbox.allow_repository_deletion")
+            raise Forbidden("deleting a repository needs sandbox.allow_repository_deletion")
         return hashlib.sha256(body).hexdigest()
 
     def _endpoint(self, service: str, region: str, path: str) -> str:
@@ -145,7 +145,7 @@ class Aws:
                 found = json.loads(self._outside.output("aws", "configure", "export-credentials"))
                 keys = Keys(found["AccessKeyId"], found["SecretAccessKey"], found.get("SessionToken", ""))
             except (ValueError, KeyError):
-                raise Refused(
+                raise Forbidden(
                     "no AWS keys were found: try `aws configure export-credentials` outside"
                 ) from None
             self._cached = keys, time.time() + 300

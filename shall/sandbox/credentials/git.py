@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from shall.core.text import excerpt
-from shall.sandbox.base.frozen import Repository
-from shall.sandbox.base.outside import Outside, Refused
+from shall.sandbox.base.frozen import GitFolders
+from shall.sandbox.base.outside import Forbidden, Outside
 
 MAX_PUSH_HEADER = 8 * 1024 * 1024
 _HOST = r"(?:(?P<user>[^/@]+)@)?(?P<host>\w[\w.-]*)"
@@ -21,7 +21,7 @@ _PERSONAL = re.compile(
 
 
 @dataclass(frozen=True)
-class Remote:
+class GitRemote:
     scheme: str
     user: str
     host: str
@@ -29,7 +29,7 @@ class Remote:
     path: str
 
     @classmethod
-    def parse(cls, url: str) -> "Remote | None":
+    def parse(cls, url: str) -> "GitRemote | None":
         match = _URL.fullmatch(url) or _SCP_LIKE.fullmatch(url)
         if match is None:
             return None
@@ -57,13 +57,13 @@ class Remote:
 @dataclass(frozen=True)
 class GitAccess:
     # The project's remotes, by the URL that its configuration has.
-    remotes: dict[str, Remote]
+    remotes: dict[str, GitRemote]
     patterns: Sequence[str]
     # Patterns of the branches that may not be deleted.
     protected: Sequence[str]
 
     @classmethod
-    def of(cls, outside: Outside, repository: Repository) -> "GitAccess":
+    def of(cls, outside: Outside, repository: GitFolders) -> "GitAccess":
         rewrites = {
             prefix: key.removeprefix("url.").removesuffix(".insteadof")
             for key, prefix in repository.user_config
@@ -73,7 +73,7 @@ class GitAccess:
         for key, url in repository.config:
             if re.fullmatch(r"remote\..*\.(push)?url", key):
                 prefix = max(filter(url.startswith, rewrites), key=len, default="")
-                if remote := Remote.parse(rewrites.get(prefix, "") + url.removeprefix(prefix)):
+                if remote := GitRemote.parse(rewrites.get(prefix, "") + url.removeprefix(prefix)):
                     remotes[url] = remote
         settings = outside.settings
         layers = filter(None, [settings.options, settings.untrusted])
@@ -83,21 +83,21 @@ class GitAccess:
         patterns = [pattern.removesuffix(".git") for pattern in settings.options.network.repositories]
         return cls(remotes, patterns, sorted(protected))
 
-    def permits(self, wanted: Remote) -> bool:
+    def permits(self, wanted: GitRemote) -> bool:
         if ".." in wanted.path.split("/"):
             return False
         own = any(remote.name == wanted.name for remote in self.remotes.values())
         return own or any(fnmatchcase(wanted.name, pattern) for pattern in self.patterns)
 
-    def web_hosts(self) -> dict[str, Remote]:
+    def web_hosts(self) -> dict[str, GitRemote]:
         """The servers that git reaches through the proxy, by their aliases."""
-        named = filter(None, (Remote.parse(f"https://{pattern}") for pattern in self.patterns))
+        named = filter(None, (GitRemote.parse(f"https://{pattern}") for pattern in self.patterns))
         return {r.alias: r for r in (*named, *self.remotes.values()) if r.scheme != "ssh"}
 
     def check_deletion(self, ref: str) -> None:
         branch = ref.removeprefix("refs/heads/")
         if branch != ref and any(fnmatchcase(branch.lower(), pattern.lower()) for pattern in self.protected):
-            raise Refused(
+            raise Forbidden(
                 f"{excerpt(branch)} is a protected branch, and sandbox.allow_branch_deletion is not set"
             )
 
@@ -108,9 +108,9 @@ class GitAccess:
                 if not update[1].strip(b"0"):
                     self.check_deletion(update[2].decode(errors="replace"))
             elif not re.fullmatch(rb"shallow [0-9a-f]+\n?", line):
-                raise Refused("this push cannot be checked (signed pushes are not passed on)")
+                raise Forbidden("this push cannot be checked (signed pushes are not passed on)")
 
-    def config_inside(self, repository: Repository) -> str:
+    def config_inside(self, repository: GitFolders) -> str:
         """Sends https remotes to the proxy as plain http. The host keeps its name, which gh looks for."""
         # The upstream of a branch cannot be saved, since .git/config is frozen.
         entries = [("include.path", "/etc/gitconfig"), ("push.default", "current")]
@@ -119,7 +119,7 @@ class GitAccess:
             login = f"{remote.user}@" if remote.user else ""
             if remote.scheme != "ssh":
                 entries.append((f"url.http://{remote.alias}{remote.path}.insteadOf", url))
-            elif Remote.parse(url) != remote:
+            elif GitRemote.parse(url) != remote:
                 scp_like = f"{login}{remote.host}:{remote.path}"
                 full = f"ssh://{login}{remote.address}{remote.path}" if remote.port else scp_like
                 entries.append((f"url.{full}.insteadOf", url))
@@ -128,7 +128,7 @@ class GitAccess:
         return "".join(_config_lines(entries))
 
 
-def not_permitted(remote: Remote) -> str:
+def not_permitted(remote: GitRemote) -> str:
     return f"{excerpt(remote.name)} is neither a remote of this project nor in network.repositories"
 
 
@@ -137,7 +137,7 @@ def _packets(read: Callable[[int], bytes]) -> Iterator[bytes]:
     while (head := read(4)) not in (b"", b"0000"):
         size = int(head, 16) if re.fullmatch(rb"[0-9a-f]{4}", head) else 0
         if size <= 4 or (total := total + size) > MAX_PUSH_HEADER or len(line := read(size - 4)) < size - 4:
-            raise Refused("this push cannot be checked: its list of updates is malformed or over 8 MB")
+            raise Forbidden("this push cannot be checked: its list of updates is malformed or over 8 MB")
         yield line
 
 

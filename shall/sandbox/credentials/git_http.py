@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from shall.sandbox.base.outside import Outside, Refused
+from shall.sandbox.base.outside import Forbidden, Outside
 from shall.sandbox.base.requests import Forward, Request, basic
-from shall.sandbox.credentials.git import GitAccess, Remote, not_permitted
+from shall.sandbox.credentials.git import GitAccess, GitRemote, not_permitted
 from shall.sandbox.credentials.github import GitHub
 
 _ENDPOINT = re.compile(r"(/[\w.~%@+/-]+?)/(info/refs|git-upload-pack|git-receive-pack)")
 
 
-class PushRefused(Refused):
+class PushRefused(Forbidden):
     def for_git(self) -> bytes:
         """On the error band of git's own protocol: it does not show the text of an HTTP error here."""
         text = f"\x03shall: {self}\n".encode()
@@ -39,7 +39,7 @@ class GitOverHttp:
             request.require_plain_body()
             try:
                 self._access.check_push(request.read)
-            except Refused as refusal:
+            except Forbidden as refusal:
                 raise PushRefused(str(refusal)) from None
         headers = dict(request.headers)
         advice = (
@@ -51,12 +51,12 @@ class GitOverHttp:
         headers["authorization"] = basic(*login)
         return replace(forward, secrets=(login[1], headers["authorization"].split()[1]))
 
-    def _login(self, remote: Remote) -> tuple[str, str] | None:
+    def _login(self, remote: GitRemote) -> tuple[str, str] | None:
         if remote.name not in self._logins and (login := self._find_login(remote)):
             self._logins[remote.name] = login
         return self._logins.get(remote.name)
 
-    def _find_login(self, remote: Remote) -> tuple[str, str] | None:
+    def _find_login(self, remote: GitRemote) -> tuple[str, str] | None:
         if remote.scheme == "https" and (token := self._github.given_token(remote.address)):
             return "x-access-token", token
         user = f"{remote.user}@" if remote.user else ""

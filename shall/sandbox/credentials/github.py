@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 from shall.sandbox.base.environment import dummy
-from shall.sandbox.base.outside import Outside, Refused
+from shall.sandbox.base.outside import Forbidden, Outside
 from shall.sandbox.base.requests import Forward, Request
-from shall.sandbox.credentials.git import GitAccess, Remote, not_permitted
+from shall.sandbox.credentials.git import GitAccess, GitRemote, not_permitted
 
 MAX_QUERY_BYTES = 16 * 1024 * 1024
 _REPOSITORY = r"/(?:repos/([^/]+/[^/]+)|repositories/[^/]+)"
@@ -61,7 +61,7 @@ class GitHub:
         self._check(request, host, path)
         if not (token := self.token(host)):
             name = "GH_TOKEN" if host == "github.com" else "GH_ENTERPRISE_TOKEN"
-            raise Refused(
+            raise Forbidden(
                 f"there is no token for {host}: outside, run `gh auth login` or `shall config set {name}`"
             )
         return Forward("gh", origin, request.target, headers | {"authorization": f"token {token}"}, (token,))
@@ -69,19 +69,21 @@ class GitHub:
     def _check(self, request: Request, host: str, path: str) -> None:
         reads = request.method in ("GET", "HEAD")
         if "_method" in parse_qs(request.query):
-            raise Refused("a request may not override its method")
+            raise Forbidden("a request may not override its method")
         if path.startswith("/copilot_internal") or (not reads and _MINTING.fullmatch(path)):
-            raise Refused("requests that mint credentials are not passed on")
+            raise Forbidden("requests that mint credentials are not passed on")
         if reads:
             return
         if path.startswith("/graphql"):
             self._check_graphql(request)
         elif match := re.fullmatch(rf"{_REPOSITORY}(/.*)?", path):
-            self._check_write(request.method, Remote("https", "", host, "", match[1] or "?"), match[2] or "")
+            self._check_write(
+                request.method, GitRemote("https", "", host, "", match[1] or "?"), match[2] or ""
+            )
         elif request.method == "DELETE" and re.fullmatch("/orgs/[^/]+", path):
             self._check_repository_deletion()
 
-    def _check_write(self, method: str, repository: Remote, rest: str) -> None:
+    def _check_write(self, method: str, repository: GitRemote, rest: str) -> None:
         if (method == "DELETE" and not rest) or rest == "/transfer":
             self._check_repository_deletion()
         if method == "DELETE" and rest.startswith(("/git/refs/", "/git/ref/")):
@@ -89,11 +91,11 @@ class GitHub:
         if renamed := re.fullmatch("/branches/(.+)/rename", rest):
             self._access.check_deletion(f"refs/heads/{renamed[1]}")
         if not self._access.permits(repository):
-            raise Refused(not_permitted(repository))
+            raise Forbidden(not_permitted(repository))
 
     def _check_repository_deletion(self) -> None:
         if not self._outside.settings.options.sandbox.allow_repository_deletion:
-            raise Refused("deleting or giving away a repository needs sandbox.allow_repository_deletion")
+            raise Forbidden("deleting or giving away a repository needs sandbox.allow_repository_deletion")
 
     def _check_graphql(self, request: Request) -> None:
         request.require_plain_body()
@@ -104,9 +106,9 @@ class GitHub:
                 [*(v for k, v in pairs if k == "query"), *parse_qs(request.query).get("query", ())]
             )
         except (ValueError, TypeError, RecursionError):
-            raise Refused("this GraphQL request cannot be checked") from None
+            raise Forbidden("this GraphQL request cannot be checked") from None
         # These name a branch by an opaque id, so a protected one cannot be told from another.
         if self._access.protected and re.search(r"\b(deleteRef|updateRefs)\b", query):
-            raise Refused("deleting a branch through GraphQL needs sandbox.allow_branch_deletion")
+            raise Forbidden("deleting a branch through GraphQL needs sandbox.allow_branch_deletion")
         if re.search(r"\bregenerate\w*(Codes|Token)\b", query):
-            raise Refused("requests that mint credentials are not passed on")
+            raise Forbidden("requests that mint credentials are not passed on")

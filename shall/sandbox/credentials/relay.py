@@ -20,7 +20,7 @@ REFUSED_STATUS = 255
 
 
 @dataclass(frozen=True)
-class Job:
+class Relayed:
     program: str
     arguments: Sequence[str]
     cwd: str
@@ -46,7 +46,7 @@ class Job:
         return os.read(self.streams[0], count)
 
 
-def attend_relay(connection: socket.socket, runners: Mapping[str, Callable[[Job], int]]) -> None:
+def attend_relay(connection: socket.socket, runners: Mapping[str, Callable[[Relayed], int]]) -> None:
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
     try:
         with connection.makefile("rb") as file:
@@ -56,7 +56,7 @@ def attend_relay(connection: socket.socket, runners: Mapping[str, Callable[[Job]
         try:
             if request is None or request[0] not in runners:
                 raise ShallError("the relay cannot run this: it is malformed, or longer than 1 MB")
-            status = runners[request[0]](Job(*request, streams, connection))
+            status = runners[request[0]](Relayed(*request, streams, connection))
         except (ShallError, OSError) as error:
             write_all(streams[2], f"shall: {printable(str(error))}\n".encode())
             status = REFUSED_STATUS

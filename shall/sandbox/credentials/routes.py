@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from shall.config.sandbox import VARIABLE_NAME, Injection, check_upstream
 from shall.core.errors import ShallError
 from shall.sandbox.base.environment import dummy
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.outside import Forbidden
 from shall.sandbox.base.requests import Door, Forward, Request
 
 # The dummy is swapped in these alone. In another header the upstream might repeat the real key.
@@ -21,7 +21,7 @@ _REFERENCE = re.compile(rf"\$\{{({VARIABLE_NAME})\}}")
 
 
 @dataclass(frozen=True)
-class Provider:
+class ModelApi:
     name: str
     url_variable: str
     default_url: str
@@ -29,14 +29,14 @@ class Provider:
 
 
 PROVIDERS = (
-    Provider(
+    ModelApi(
         "anthropic",
         "ANTHROPIC_BASE_URL",
         "https://api.anthropic.com",
         ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
     ),
-    Provider("openai", "OPENAI_BASE_URL", "https://api.openai.com/v1", ("OPENAI_API_KEY", "CODEX_API_KEY")),
-    Provider(
+    ModelApi("openai", "OPENAI_BASE_URL", "https://api.openai.com/v1", ("OPENAI_API_KEY", "CODEX_API_KEY")),
+    ModelApi(
         "gemini",
         "GOOGLE_GEMINI_BASE_URL",
         "https://generativelanguage.googleapis.com",
@@ -64,7 +64,7 @@ class Route:
 
     def forward(self, request: Request) -> Forward:
         if _MINTING.search(request.plain_path()) and self.swaps:
-            raise Refused("requests that manage or mint API keys are not passed on")
+            raise Forbidden("requests that manage or mint API keys are not passed on")
         headers = dict(request.headers)
         parameters = request.query.split("&")
         for fake, key in self.swaps.items():
@@ -81,7 +81,7 @@ class Route:
         return Forward(self.path, origin, target, headers | dict(self.headers), self.secrets)
 
 
-def model_route(provider: Provider, url: str, env: Mapping[str, str]) -> Route:
+def model_route(provider: ModelApi, url: str, env: Mapping[str, str]) -> Route:
     try:
         upstream = check_upstream(url.strip())
     except ValueError as error:
@@ -124,7 +124,7 @@ def follow_route(routes: Sequence[Route], request: Request, prefix: str) -> Forw
         for route in sorted(routes, key=lambda route: -len(route.path)):
             if (request.path + "/").startswith(route.path + "/"):
                 return route.forward(request)
-    raise Refused("no route has this path; `shall config inject` adds one")
+    raise Forbidden("no route has this path; `shall config inject` adds one")
 
 
 def _one_line(name: str, env: Mapping[str, str]) -> str:

@@ -12,9 +12,9 @@ from fnmatch import fnmatchcase
 
 from shall.core.text import excerpt
 from shall.sandbox.base.egress import NetworkLog
-from shall.sandbox.base.outside import Outside, Refused
-from shall.sandbox.credentials.git import GitAccess, Remote, not_permitted
-from shall.sandbox.credentials.relay import Job
+from shall.sandbox.base.outside import Forbidden, Outside
+from shall.sandbox.credentials.git import GitAccess, GitRemote, not_permitted
+from shall.sandbox.credentials.relay import Relayed
 
 _FLAGS = "46aCnqsTtvxi:l:o:p:"
 # Nothing is forwarded, nothing runs locally, and no prompt appears on the user's terminal.
@@ -56,14 +56,14 @@ def parse_login(arguments: Sequence[str]) -> Login:
         options, words = getopt.getopt(list(arguments), _FLAGS)
         later, command = getopt.getopt(words[1:], _FLAGS)
     except getopt.GetoptError as error:
-        raise Refused(f"ssh -{error.opt} is not available in the sandbox") from None
+        raise Forbidden(f"ssh -{error.opt} is not available in the sandbox") from None
     given = {}
     for flag, value in (*options, *later):
         name, *setting = re.split(r"[=\s]+", value.strip(), maxsplit=1)
         if flag != "-o":
             given[flag] = value
         elif _REDIRECTING.fullmatch(name.lower()):
-            raise Refused(f"ssh -o {name} is not available in the sandbox: put it in ~/.ssh/config outside")
+            raise Forbidden(f"ssh -o {name} is not available in the sandbox: put it in ~/.ssh/config outside")
         elif name.lower() in ("user", "port"):
             given["-l" if name.lower() == "user" else "-p"] = "".join(setting)
     user, _, host = "".join(words[:1]).rpartition("@")
@@ -71,7 +71,7 @@ def parse_login(arguments: Sequence[str]) -> Login:
     login = Login(given.get("-l", user), host, given.get("-p", ""), " ".join(command), flags)
     shapes = (r"(\w[\w.-]*)?", login.user), (r"\w[\w.-]*", login.host), (r"\d{0,5}", login.port)
     if not all(re.fullmatch(shape, part, re.ASCII) for shape, part in shapes):
-        raise Refused("usage: ssh [-p PORT] [USER@]HOST [COMMAND]")
+        raise Forbidden("usage: ssh [-p PORT] [USER@]HOST [COMMAND]")
     return login
 
 
@@ -82,10 +82,10 @@ class Ssh:
     log: NetworkLog
     # The process group that ends with the run.
     group: int
-    # Raises `Refused` unless the rules or a person let the command line run.
+    # Raises `Forbidden` unless the rules or a person let the command line run.
     clear: Callable[[str], None]
 
-    def run(self, job: Job) -> int:
+    def run(self, job: Relayed) -> int:
         login = parse_login(job.arguments)
         git = _GIT_COMMAND.fullmatch(login.command)
         try:
@@ -97,24 +97,24 @@ class Ssh:
             if git and git[1] == "receive-pack":
                 return self._push(job, login)
             return job.attend(self._start(login, job.streams, for_git=bool(git)))
-        except Refused as refusal:
+        except Forbidden as refusal:
             self.log.note("ssh", login.name, str(refusal))
             raise
 
     def _check_repository(self, login: Login, path: str) -> None:
-        wanted = Remote("ssh", login.user, login.host.lower(), login.port, path)
+        wanted = GitRemote("ssh", login.user, login.host.lower(), login.port, path)
         users = {"", "git", *(r.user for r in self.access.remotes.values() if r.host == wanted.host)}
         permitted = login.user in users and self.access.permits(wanted)
         if login.flags or not (permitted or self._is_listed(login)):
-            raise Refused(not_permitted(wanted))
+            raise Forbidden(not_permitted(wanted))
 
     def _check_host(self, login: Login) -> None:
         if "git-lfs-authenticate" in login.command:
-            raise Refused("git-lfs-authenticate mints a token, so it is not passed on")
+            raise Forbidden("git-lfs-authenticate mints a token, so it is not passed on")
         if not self._is_listed(login):
-            raise Refused(f"{login.name} is not in network.ssh_hosts")
+            raise Forbidden(f"{login.name} is not in network.ssh_hosts")
         if re.search(r"git[- ]receive-pack", login.command):
-            raise Refused(f"`{excerpt(login.command)}` is a push that cannot be checked")
+            raise Forbidden(f"`{excerpt(login.command)}` is a push that cannot be checked")
         self.clear(shlex.join(["ssh", login.destination, *filter(None, [login.command])]))
 
     def _is_listed(self, login: Login) -> bool:
@@ -128,7 +128,7 @@ class Ssh:
         elif found := self.outside.find("ssh"):
             client = [found]
         else:
-            raise Refused("ssh is not installed")
+            raise Forbidden("ssh is not installed")
         options = ["-oIgnoreUnknown=ForkAfterAuthentication,UseKeychain", *(f"-o{each}" for each in _FORCED)]
         options += [*login.flags, *(["-p", login.port] if login.port else [])]
         return subprocess.Popen(
@@ -141,10 +141,10 @@ class Ssh:
             process_group=self.group,
         )
 
-    def _push(self, job: Job, login: Login) -> int:
+    def _push(self, job: Relayed, login: Login) -> int:
         """No byte of a push goes out until its list of updates has been read and checked."""
         process = self._start(login, [subprocess.PIPE, *job.streams[1:]], for_git=True)
-        refusals: list[Refused] = []
+        refusals: list[Forbidden] = []
         head = bytearray()
 
         def read(count: int) -> bytes:
@@ -158,7 +158,7 @@ class Ssh:
             with contextlib.suppress(OSError), process.stdin as sink:
                 try:
                     self.access.check_push(read)
-                except Refused as refusal:
+                except Forbidden as refusal:
                     refusals.append(refusal)
                     sink.write(b"0000")
                     return

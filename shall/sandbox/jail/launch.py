@@ -24,7 +24,7 @@ SHARED_HOST = sys.platform == "darwin"
 
 
 @dataclass(frozen=True)
-class Launch:
+class JailLaunch:
     launcher: str
     jail: Jail
     command: Sequence[str]
@@ -49,10 +49,10 @@ def inside_command(kit: Path, script: str) -> list[str]:
     return [str(PYTHON), "-I", "-S", str(kit / script)]
 
 
-class Running:
+class Jailed:
     """A command in its jail. It waits for `proceed` before it starts."""
 
-    def __init__(self, launch: Launch, streams: Sequence[int], *, own_terminal: bool) -> None:
+    def __init__(self, launch: JailLaunch, streams: Sequence[int], *, own_terminal: bool) -> None:
         terminal = next((n for n, fd in enumerate(streams) if own_terminal and os.isatty(fd)), None)
         jail = launch.jail
         spec = {

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from shall.sandbox.base import sockets
 from shall.sandbox.base.egress import Egress, NetworkLog
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.outside import Forbidden
 from shall.sandbox.base.requests import Door, Forward, NeedsToken, Request
 from shall.sandbox.credentials.aws import Aws
 from shall.sandbox.credentials.git_http import GitOverHttp
@@ -104,9 +104,9 @@ class Network:
             return True
         try:
             upstream = self._egress.open(wanted[1], int(wanted[2]))
-        except Refused as refusal:
+        except Forbidden as refusal:
             self._log.note("proxy", place, str(refusal))
-            _reply(connection, "403 Refused by shall", str(refusal))
+            _reply(connection, "403 Forbidden by shall", str(refusal))
         except OSError as error:
             self._log.note("proxy", place)
             _reply(connection, "502 Bad Gateway", f"{place} cannot be reached: {error}")

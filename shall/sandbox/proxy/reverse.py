@@ -15,7 +15,7 @@ from yarl import URL
 
 from shall.core.threads import in_background
 from shall.sandbox.base.egress import Egress, NetworkLog
-from shall.sandbox.base.outside import Refused
+from shall.sandbox.base.outside import Forbidden
 from shall.sandbox.base.requests import Forward, NeedsToken, Request, Scrubber
 from shall.sandbox.credentials.git_http import PushRefused
 
@@ -81,14 +81,14 @@ class ReverseProxy:
         via, host = "proxy", request.host
         try:
             if request.method in ("TRACE", "CONNECT"):
-                raise Refused(f"{request.method} is not passed on")
+                raise Forbidden(f"{request.method} is not passed on")
             forward = await _in_thread(lambda: router(request, absolute))
             via, host = forward.via, forward.origin.partition("://")[2]
             upstream = await self._send(forward, incoming.method, _body(peeked, incoming))
             if upstream.status == 401 and forward.if_unauthorized:
                 upstream.close()
-                raise Refused(forward.if_unauthorized)
-        except Refused as refusal:
+                raise Forbidden(forward.if_unauthorized)
+        except Forbidden as refusal:
             self._log.note(via, host, str(refusal))
             return _refusal(refusal, request)
         except (aiohttp.ClientError, OSError, ValueError) as error:
@@ -192,7 +192,7 @@ async def _relay(
     return response
 
 
-def _refusal(refusal: Refused, request: Request) -> web.Response:
+def _refusal(refusal: Forbidden, request: Request) -> web.Response:
     """In the form that the asking program shows to its user."""
     message = f"shall: {refusal}"
     headers = request.headers

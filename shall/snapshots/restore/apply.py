@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from shall.core.errors import ShallError
-from shall.snapshots.entries import CHUNK, Entry, Kind
+from shall.snapshots.entries import CHUNK, Entry, EntryKind
 from shall.snapshots.paths import folders_above, main_file, name_of, parent
 from shall.snapshots.saving.scan import open_file, open_folder, reaching
 from shall.snapshots.store import Damaged, Store, digest_of
@@ -38,7 +38,7 @@ def verify(store: Store, changes: Sequence[Change], advance: Callable[[], None])
         advance()
         for entry in old, new:
             try:
-                for _ in store.chunks(entry) if entry and entry.kind != Kind.FOLDER else ():
+                for _ in store.chunks(entry) if entry and entry.kind != EntryKind.FOLDER else ():
                     pass
             except Damaged:
                 damaged.append((path, entry is new))
@@ -171,7 +171,7 @@ class _Restorer:
         with suppress(FileNotFoundError):
             os.unlink(draft, dir_fd=outer)
         try:
-            if new.kind == Kind.LINK:
+            if new.kind == EntryKind.LINK:
                 os.symlink(self._store.get(new.digest), draft, dir_fd=outer)
             else:
                 flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
@@ -190,9 +190,11 @@ class _Restorer:
     def _check_held(self, old: Entry | None, outer: int, name: str) -> None:
         """Refuse to replace anything but what the snapshot just taken holds."""
         status = os.lstat(name, dir_fd=outer)
-        if old and old.kind == Kind.LINK and stat.S_ISLNK(status.st_mode):
+        if old and old.kind == EntryKind.LINK and stat.S_ISLNK(status.st_mode):
             digests = [digest_of(os.fsencode(os.readlink(name, dir_fd=outer)))]
-        elif old and old.kind == Kind.FILE and stat.S_ISREG(status.st_mode) and status.st_size == old.size:
+        elif (
+            old and old.kind == EntryKind.FILE and stat.S_ISREG(status.st_mode) and status.st_size == old.size
+        ):
             with open(open_file(name, outer), "rb") as file:
                 digests = [digest_of(file.read(CHUNK) or b"") for _ in range(0, old.size or 1, CHUNK)]
         else:

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from shall.snapshots.entries import HARMLESS, PARTIAL, Entry, Gap, Kind
+from shall.snapshots.entries import HARMLESS, PARTIAL, Entry, EntryKind, Gap
 from shall.snapshots.paths import main_file, unit_of
-from shall.snapshots.restore.plan import Plan
-from shall.snapshots.restore.state import Edits, State, is_transient
+from shall.snapshots.restore.plan import RestorePlan
+from shall.snapshots.restore.state import Edits, TreeState, is_transient
 from shall.snapshots.timeline import Snapshot
 from shall.snapshots.trees import changes_at, gaps
 
 
 class Borrower:
-    def __init__(self, plan: Plan, edits: Edits, earlier: Sequence[Snapshot], moment: float) -> None:
+    def __init__(self, plan: RestorePlan, edits: Edits, earlier: Sequence[Snapshot], moment: float) -> None:
         """`earlier` is oldest first. `moment` is the time of the state that is wanted."""
         self._plan = plan
         self._edits = edits
@@ -30,13 +30,15 @@ class Borrower:
         if lender is None:
             self._plan.lost.append((path, gap))
             return
-        source = State(self._present.store, lender.trees)
+        source = TreeState(self._present.store, lender.trees)
         count = len(self._edits.changes)
         for at, old, new in changes_at(source.store, path, self._present.at(path), source.at(path)):
             if new and new.saved and self._is_wanted(at, old, new) and self._edits.can_place(at):
                 for member in [at] if new.has_listing else unit_of(at):
                     theirs, ours = source.at(member), self._present.at(member)
-                    if member == at or not any(each and each.kind == Kind.FOLDER for each in (theirs, ours)):
+                    if member == at or not any(
+                        each and each.kind == EntryKind.FOLDER for each in (theirs, ours)
+                    ):
                         self._edits.set(member, theirs)
         if len(self._edits.changes) > count:
             self._plan.borrowed.append((path, lender.number))

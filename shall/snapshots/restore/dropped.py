@@ -9,7 +9,7 @@ from shall.snapshots.restore import commits, gitstate, index
 from shall.snapshots.restore.files import FileUndo
 from shall.snapshots.restore.gitstate import BRANCHES, STASH, GitState
 from shall.snapshots.restore.index import SavedIndex
-from shall.snapshots.restore.plan import Line, Plan
+from shall.snapshots.restore.plan import Line, RestorePlan
 from shall.snapshots.restore.state import Edits, is_transient
 from shall.snapshots.trees import Change, changes_at
 
@@ -22,7 +22,7 @@ _UNDER_WAY = re.compile(r"(MERGE_\w+|(CHERRY_PICK|REVERT|REBASE)_HEAD|rebase-(me
 class GitUndo:
     def __init__(
         self,
-        plan: Plan,
+        plan: RestorePlan,
         edits: Edits,
         states: Sequence[GitState],
         stakes: Sequence[str],

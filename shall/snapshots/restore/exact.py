@@ -10,14 +10,14 @@ from shall.snapshots.paths import child, folders_above, under, with_side_files, 
 from shall.snapshots.restore.borrow import Borrower
 from shall.snapshots.restore.exact_git import restore_git
 from shall.snapshots.restore.gitstate import GitState, owner_of
-from shall.snapshots.restore.plan import Line, Plan, guard
-from shall.snapshots.restore.state import Edits, State, is_transient
+from shall.snapshots.restore.plan import Line, RestorePlan, guard
+from shall.snapshots.restore.state import Edits, TreeState, is_transient
 from shall.snapshots.scope import Scope
 from shall.snapshots.timeline import Snapshot
 from shall.snapshots.trees import Change, differences, gaps
 
 
-def check_paths(present: State, snapshot: Snapshot, paths: Sequence[str]) -> None:
+def check_paths(present: TreeState, snapshot: Snapshot, paths: Sequence[str]) -> None:
     scope = present.store.scope
     for path in paths:
         if not snapshot.trees.only(present.store, [path]).tops:
@@ -34,12 +34,14 @@ def own_tops(scope: Scope, snapshot: Snapshot) -> tuple[str, ...]:
     return tuple(top for top in snapshot.trees.tops if is_way_back or under(top, scope.everything))
 
 
-def exact_plan(present: State, snapshot: Snapshot, paths: Sequence[str], moment: float | None = None) -> Plan:
+def exact_plan(
+    present: TreeState, snapshot: Snapshot, paths: Sequence[str], moment: float | None = None
+) -> RestorePlan:
     """`moment` is when the project was last known to be in the snapshot's state."""
     store = present.store
-    target = State(store, snapshot.trees)
+    target = TreeState(store, snapshot.trees)
     named, paths = paths, with_side_files(paths)
-    plan, edits = Plan(), Edits(present, target)
+    plan, edits = RestorePlan(), Edits(present, target)
     in_git: dict[str, list[Change]] = {}
     for change in _wanted(plan, present, target, paths):
         if (folder := owner_of(change.path, present, target)) is None:
@@ -62,7 +64,9 @@ def exact_plan(present: State, snapshot: Snapshot, paths: Sequence[str], moment:
     return plan
 
 
-def _wanted(plan: Plan, present: State, target: State, paths: Sequence[str]) -> Iterator[Change]:
+def _wanted(
+    plan: RestorePlan, present: TreeState, target: TreeState, paths: Sequence[str]
+) -> Iterator[Change]:
     scope = present.store.scope
     restored = [path for path in paths if target.at(path)]
 

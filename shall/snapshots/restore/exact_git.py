@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from shall.snapshots.paths import below, child, under, within
 from shall.snapshots.restore import commits, gitstate
 from shall.snapshots.restore.gitstate import STASH, GitState
-from shall.snapshots.restore.plan import Line, Plan
+from shall.snapshots.restore.plan import Line, RestorePlan
 from shall.snapshots.restore.state import Edits, is_transient
 from shall.snapshots.trees import Change
 
@@ -15,7 +15,9 @@ _SHARED = ("objects", "lfs", "refs", "logs/refs", "packed-refs", "reftable", "sh
 _SECTION = re.compile(rb'^\[branch "(.*)"\].*\n(?:(?!\[).*\n)*', re.MULTILINE)
 
 
-def restore_git(plan: Plan, edits: Edits, now: GitState, then: GitState, changes: Sequence[Change]) -> None:
+def restore_git(
+    plan: RestorePlan, edits: Edits, now: GitState, then: GitState, changes: Sequence[Change]
+) -> None:
     """`changes` would make the folder just what it was."""
     own = _own_folder(now, then)
     alone = now.worktrees == [own]
@@ -50,7 +52,7 @@ def _own_part(now: GitState, then: GitState, own: str, changes: Sequence[Change]
 
 
 def _restore_refs(
-    plan: Plan, edits: Edits, now: GitState, then: GitState, own: str
+    plan: RestorePlan, edits: Edits, now: GitState, then: GitState, own: str
 ) -> tuple[dict[str, str], list[bytes]]:
     """Returns the refs and the stash that there will be."""
     if not (now.has_known_refs and then.has_known_refs):

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from shall.snapshots.entries import CHUNK, Entry, Gap, Kind
+from shall.snapshots.entries import CHUNK, Entry, EntryKind, Gap
 from shall.snapshots.paths import below, child, main_file, unit_of, within
 from shall.snapshots.restore.merge import merge
-from shall.snapshots.restore.plan import Plan
-from shall.snapshots.restore.state import Edits, State
+from shall.snapshots.restore.plan import RestorePlan
+from shall.snapshots.restore.state import Edits, TreeState
 from shall.snapshots.trees import Change
 
 # In the worktree. A copy there keeps its name, and so a secret's protection, and git ignores it.
@@ -16,10 +16,10 @@ COPIES = ".shall-undo"
 class FileUndo:
     def __init__(
         self,
-        plan: Plan,
+        plan: RestorePlan,
         edits: Edits,
-        before: State,
-        after: State,
+        before: TreeState,
+        after: TreeState,
         ref: str,
         is_its_doing: Callable[[str], bool],
     ) -> None:
@@ -56,7 +56,7 @@ class FileUndo:
         unit = [
             member
             for member in unit_of(path)
-            if any((e := each.at(member)) and e.kind != Kind.FOLDER for each in states)
+            if any((e := each.at(member)) and e.kind != EntryKind.FOLDER for each in states)
         ]
         return unit if unit[:1] == [main_file(path)] else [path]
 
@@ -70,7 +70,7 @@ class FileUndo:
         if unsaved := next((entry for entry in before if entry and not entry.saved), None):
             self._plan.lost.append((unit[0], Gap(unsaved.gaps)))
             return
-        replaceable = all(entry is None or (entry.saved and entry.kind != Kind.FOLDER) for entry in now)
+        replaceable = all(entry is None or (entry.saved and entry.kind != EntryKind.FOLDER) for entry in now)
         if not (replaceable and self._edits.can_place(unit[0])):
             self._keep_aside(unit)
         elif now[0] is None or (now == after and self._is_its_doing(unit[0])):

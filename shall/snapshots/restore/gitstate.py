@@ -7,7 +7,7 @@ from functools import cached_property
 
 from shall.snapshots.entries import PARTIAL
 from shall.snapshots.paths import below, child, folders_above, name_of, parent, within
-from shall.snapshots.restore.state import Edits, State
+from shall.snapshots.restore.state import Edits, TreeState
 
 BRANCHES, STASH = "refs/heads/", "refs/stash"
 _NAME = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
@@ -18,7 +18,7 @@ _STASHED_ON = re.compile(rb"\t(?:WIP on|On) ([^:\n]+):")
 
 
 class GitState:
-    def __init__(self, state: State, folder: str) -> None:
+    def __init__(self, state: TreeState, folder: str) -> None:
         self.state = state
         self.folder = folder
 
@@ -92,7 +92,7 @@ class GitState:
         return [line.partition(b" ")[2] for line in self.state.read(self.path(f"logs/{name}")).splitlines()]
 
 
-def owner_of(path: str, *states: State) -> str | None:
+def owner_of(path: str, *states: TreeState) -> str | None:
     """The git folder that `path` is part of. A submodule's lies inside its parent's."""
     outer = states[0].store.scope.git_folder_of(path)
     if outer is not None and "/modules/" in f"/{below(path, outer)}":

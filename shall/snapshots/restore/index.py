@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from shall.snapshots.paths import child
 from shall.snapshots.restore.gitstate import GitState
-from shall.snapshots.restore.state import Edits, State
+from shall.snapshots.restore.state import Edits, TreeState
 
 if TYPE_CHECKING:
     from dulwich.object_format import ObjectFormat
@@ -50,7 +50,7 @@ class SavedIndex:
         stages: list[Any] = [getattr(entry, stage, entry) for stage in ("ancestor", "this", "other")]
         return tuple(stage and (stage.sha, stage.mode) for stage in stages) if entry else None
 
-    def holds(self, name: str, files: State, path: str) -> bool:
+    def holds(self, name: str, files: TreeState, path: str) -> bool:
         """Whether the file at `path` has just the content that is staged as `name`."""
         staged = getattr((self.entries or {}).get(os.fsencode(name)), "sha", None)
         if staged is None or not files.has_file(path):

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from shall.snapshots.entries import HARMLESS, Gap, Kind
+from shall.snapshots.entries import HARMLESS, EntryKind, Gap
 from shall.snapshots.paths import folders_above, main_file, under, unit_of
-from shall.snapshots.restore.state import State
+from shall.snapshots.restore.state import TreeState
 from shall.snapshots.trees import Change
 
 
@@ -18,7 +18,7 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Plan:
+class RestorePlan:
     # From the present (`old`) to what is wanted (`new`). Both sides are saved.
     changes: list[Change] = field(default_factory=list)
     # What the changes to git's state come to.
@@ -47,7 +47,7 @@ class Plan:
         return not (unsaved or self.held or self.problems)
 
 
-def guard(plan: Plan, present: State, source: State, copies: Iterable[str] = ()) -> None:
+def guard(plan: RestorePlan, present: TreeState, source: TreeState, copies: Iterable[str] = ()) -> None:
     """Takes out what would corrupt a database, or cut a running program off from its file.
 
     `copies` are new files in a place of their own.
@@ -83,15 +83,15 @@ def guard(plan: Plan, present: State, source: State, copies: Iterable[str] = ())
     plan.merged = [path for path in plan.merged if path not in left]
 
 
-def _members(path: str, *states: State) -> list[str]:
+def _members(path: str, *states: TreeState) -> list[str]:
     return [
         member
         for member in unit_of(path)
         if member == path
-        or any((entry := state.at(member)) and entry.kind != Kind.FOLDER for state in states)
+        or any((entry := state.at(member)) and entry.kind != EntryKind.FOLDER for state in states)
     ]
 
 
-def _gap_in(unit: Sequence[str], state: State) -> Gap | None:
+def _gap_in(unit: Sequence[str], state: TreeState) -> Gap | None:
     entries = (state.at(member) for member in unit if state.trees.holds(member))
     return next((Gap(entry.gaps) for entry in entries if entry and not entry.saved), None)

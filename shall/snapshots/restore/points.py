@@ -11,7 +11,7 @@ from shall.snapshots import calls, timeline
 from shall.snapshots.entries import HARMLESS
 from shall.snapshots.paths import name_of
 from shall.snapshots.store import Damaged, Store
-from shall.snapshots.timeline import Snapshot, Step
+from shall.snapshots.timeline import Snapshot, TimelineStep
 from shall.snapshots.trees import Change, Trees, differences
 
 # Git rewrites these even when a command changes nothing, as `git status` does the index.
@@ -19,8 +19,8 @@ _GIT_BOOKKEEPING = frozenset({"index", "ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMS
 
 
 def undo_points(
-    store: Store, now: Callable[[Trees], Trees], refused: Callable[[Step], bool] = lambda step: False
-) -> Iterator[tuple[Snapshot, Step]]:
+    store: Store, now: Callable[[Trees], Trees], refused: Callable[[TimelineStep], bool] = lambda step: False
+) -> Iterator[tuple[Snapshot, TimelineStep]]:
     """Where each successive `shall undo` would lead, with the step that it would take back.
 
     `now` gives the present state of what some trees hold.
@@ -44,7 +44,7 @@ def undo_points(
         later.append(before)
 
 
-def _culprit(store: Store, suspects: list[tuple[Step, Trees]], before: Trees) -> Step | None:
+def _culprit(store: Store, suspects: list[tuple[TimelineStep, Trees]], before: Trees) -> TimelineStep | None:
     """`suspects` all began in the state `before`, and come newest first, each with the state after it."""
     try:
         for step, after in suspects:

@@ -13,12 +13,12 @@ from shall.snapshots.paths import outermost, touches, under, with_side_files, wi
 from shall.snapshots.restore import apply
 from shall.snapshots.restore.exact import check_paths, exact_plan, own_tops
 from shall.snapshots.restore.gitstate import GitState
-from shall.snapshots.restore.plan import Plan
+from shall.snapshots.restore.plan import RestorePlan
 from shall.snapshots.restore.selective import selective_plan, tops_for
-from shall.snapshots.restore.state import State
+from shall.snapshots.restore.state import TreeState
 from shall.snapshots.saving.capture import Progress, capture_only
 from shall.snapshots.store import Rehearsal, Store
-from shall.snapshots.timeline import Snapshot, Step
+from shall.snapshots.timeline import Snapshot, TimelineStep
 
 # Told the stage's name, how much of it is done, and its size if that is known.
 Report = Callable[[str, int, int | None], None]
@@ -26,11 +26,11 @@ Report = Callable[[str, int, int | None], None]
 
 @dataclass(frozen=True)
 class Job:
-    step: Step
+    step: TimelineStep
     # What must be known of the present, and the part of that which a preview needs.
     tops: tuple[str, ...]
     paths: tuple[str, ...]
-    plan: Callable[[State], Plan]
+    plan: Callable[[TreeState], RestorePlan]
     # Records that it has reached its end.
     finish: Callable[[], None]
     # The command that finishes it, where repeating its own would do something else.
@@ -38,23 +38,23 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Restored:
     # The state just before, by which the restore can be taken back.
     before: Snapshot
-    plan: Plan
+    plan: RestorePlan
     failures: tuple[tuple[str, str], ...]
 
 
 def rollback_job(store: Store, snapshot: Snapshot, named: Sequence[str], command: str) -> Job:
     paths = tuple(named) or own_tops(store.scope, snapshot)
 
-    def plan(present: State) -> Plan:
+    def plan(present: TreeState) -> RestorePlan:
         check_paths(present, snapshot, named)
         return exact_plan(present, snapshot, paths)
 
     tops = outermost(top for top in snapshot.trees.tops if not named or touches(top, with_side_files(paths)))
     return Job(
-        Step("rollback", command, paths),
+        TimelineStep("rollback", command, paths),
         tops,
         with_side_files(paths),
         plan,
@@ -62,14 +62,14 @@ def rollback_job(store: Store, snapshot: Snapshot, named: Sequence[str], command
     )
 
 
-def undo_job(store: Store, snapshot: Snapshot, culprit: Step) -> Job:
+def undo_job(store: Store, snapshot: Snapshot, culprit: TimelineStep) -> Job:
     """Exact in this worktree. What the command did in another is taken back, and the rest stays there."""
     paths = tuple(
         top for top in snapshot.trees.tops if culprit.restores or under(top, store.scope.everything)
     )
     call = next((each for each in calls.all_calls(store) if each.step == culprit.id), None)
 
-    def plan(present: State) -> Plan:
+    def plan(present: TreeState) -> RestorePlan:
         exact = exact_plan(present, snapshot, paths, culprit.time)
         if call and (theirs := _in_other_worktrees(present, call)):
             _add_other_worktrees(exact, selective_plan(present, replace(call, paths=theirs)), present)
@@ -78,7 +78,12 @@ def undo_job(store: Store, snapshot: Snapshot, culprit: Step) -> Job:
     tops = outermost((*snapshot.trees.tops, *(tops_for(store, call) if call else ())))
     finish = partial(timeline.finish_restore, store, snapshot)
     return Job(
-        Step("undo", "shall undo", paths), tops, tops, plan, finish, f"shall rollback {snapshot.number}"
+        TimelineStep("undo", "shall undo", paths),
+        tops,
+        tops,
+        plan,
+        finish,
+        f"shall rollback {snapshot.number}",
     )
 
 
@@ -88,17 +93,21 @@ def selective_job(store: Store, call: SavedCall) -> Job:
         calls.mark_undone(store, call)
 
     tops = tops_for(store, call)
-    step = Step("undo", f"shall undo {call.ref}", call.paths)
+    step = TimelineStep("undo", f"shall undo {call.ref}", call.paths)
     return Job(step, tops, tops, lambda present: selective_plan(present, call), finish)
 
 
-def look(store: Store, tops: Sequence[str], paths: Sequence[str], progress: Progress | None = None) -> State:
+def look(
+    store: Store, tops: Sequence[str], paths: Sequence[str], progress: Progress | None = None
+) -> TreeState:
     """The project as it is now, through a view of the store that writes nothing."""
     view = store if isinstance(store, Rehearsal) else Rehearsal(store.scope, store.connection)
-    return State(view, capture_only(view, tops, paths, progress=progress), live=True)
+    return TreeState(view, capture_only(view, tops, paths, progress=progress), live=True)
 
 
-def carry_out(store: Store, job: Job, agreed: Plan | None = None, report: Report | None = None) -> Outcome:
+def carry_out(
+    store: Store, job: Job, agreed: RestorePlan | None = None, report: Report | None = None
+) -> Restored:
     """With `agreed`, no file is touched that the user was not shown."""
     tell = report or (lambda stage, done, total: None)
 
@@ -110,7 +119,7 @@ def carry_out(store: Store, job: Job, agreed: Plan | None = None, report: Report
     tops = outermost((*(scope.everything if scope.git is not None else ()), *job.tops))
     with rolling_back(scope):
         now = capture_only(store, tops, tops, progress=lambda files: tell("Saving", files, None))
-        plan = job.plan(State(store, now))
+        plan = job.plan(TreeState(store, now))
         store.flush()
         if agreed:
             _check_agreed(store, plan, agreed)
@@ -124,14 +133,14 @@ def carry_out(store: Store, job: Job, agreed: Plan | None = None, report: Report
         failures = apply.apply(store, plan.changes, counter("Restoring"))
         if not failures and not plan.held:
             job.finish()
-    return Outcome(before, plan, tuple(failures))
+    return Restored(before, plan, tuple(failures))
 
 
-def _in_other_worktrees(present: State, call: SavedCall) -> tuple[str, ...]:
+def _in_other_worktrees(present: TreeState, call: SavedCall) -> tuple[str, ...]:
     scope = present.store.scope
     if scope.git is None:
         return ()
-    git = GitState(State(present.store, call.before), scope.git)
+    git = GitState(TreeState(present.store, call.before), scope.git)
     roots = [root for root in map(git.root_of, git.worktrees) if root != scope.checkout]
     theirs = [path for path in call.paths if not scope.in_git(path) and not under(path, scope.everything)]
     nested = [root for root in roots if within(root, scope.checkout)]
@@ -140,7 +149,7 @@ def _in_other_worktrees(present: State, call: SavedCall) -> tuple[str, ...]:
     )
 
 
-def _add_other_worktrees(exact: Plan, selective: Plan, present: State) -> None:
+def _add_other_worktrees(exact: RestorePlan, selective: RestorePlan, present: TreeState) -> None:
     """Only where the exact plan leaves things as they are, and never by taking a branch back."""
     planned = {change.path for change in exact.changes}
     scope = present.store.scope
@@ -156,7 +165,7 @@ def _add_other_worktrees(exact: Plan, selective: Plan, present: State) -> None:
     exact.lost += [each for each in selective.lost if each not in exact.lost]
 
 
-def _check_agreed(store: Store, plan: Plan, agreed: Plan) -> None:
+def _check_agreed(store: Store, plan: RestorePlan, agreed: RestorePlan) -> None:
     shown = {change.path for change in agreed.changes}
     unseen = [
         store.scope.show(path)

@@ -14,8 +14,8 @@ from shall.snapshots.restore.dropped import GitUndo
 from shall.snapshots.restore.files import COPIES, FileUndo
 from shall.snapshots.restore.gitstate import STASH, GitState, owner_of, ref_title, stash_title
 from shall.snapshots.restore.index import SavedIndex
-from shall.snapshots.restore.plan import Line, Plan, guard
-from shall.snapshots.restore.state import Edits, State
+from shall.snapshots.restore.plan import Line, RestorePlan, guard
+from shall.snapshots.restore.state import Edits, TreeState
 from shall.snapshots.store import Store
 from shall.snapshots.trees import Change, Trees, changes_at, differences, gaps
 
@@ -25,8 +25,8 @@ class Damage:
     """What a call deleted or overwrote."""
 
     call: SavedCall
-    before: State
-    after: State
+    before: TreeState
+    after: TreeState
     files: list[Change]
     # The git folders in which anything changed.
     repositories: list[str]
@@ -54,10 +54,10 @@ def tops_for(store: Store, call: SavedCall) -> tuple[str, ...]:
     return outermost((*call.before.tops, child(store.scope.checkout, COPIES)))
 
 
-def damage_of(store: Store, call: SavedCall, present: State | None) -> Damage:
+def damage_of(store: Store, call: SavedCall, present: TreeState | None) -> Damage:
     """`present` serves as a last resort, for a call whose end was not reported."""
-    before = State(store, call.before)
-    after = State(store, call.after) if call.after else _next_state(store, call, present) or before
+    before = TreeState(store, call.before)
+    after = TreeState(store, call.after) if call.after else _next_state(store, call, present) or before
     stakes = with_side_files(call.paths)
     files: list[Change] = []
     repositories: dict[str, None] = {}
@@ -70,10 +70,10 @@ def damage_of(store: Store, call: SavedCall, present: State | None) -> Damage:
     return Damage(call, before, after, files, list(repositories))
 
 
-def selective_plan(present: State, call: SavedCall) -> Plan:
+def selective_plan(present: TreeState, call: SavedCall) -> RestorePlan:
     store = present.store
     damage = damage_of(store, call, present)
-    plan, edits = Plan(), Edits(present, damage.before)
+    plan, edits = RestorePlan(), Edits(present, damage.before)
     files = FileUndo(plan, edits, damage.before, damage.after, call.ref, _is_its_doing(damage))
     for change in damage.files:
         if change.old and change.old.saved:
@@ -97,7 +97,7 @@ def selective_plan(present: State, call: SavedCall) -> Plan:
     return plan
 
 
-def _in_full(change: Change, present: State | None) -> Iterator[Change]:
+def _in_full(change: Change, present: TreeState | None) -> Iterator[Change]:
     path, old, new = change
     if old and old.saved and new and new.gaps == Gap.UNSEEN and not new.saved:
         # It was not reached after the call, so only the present can tell what the call may have done.
@@ -108,7 +108,7 @@ def _in_full(change: Change, present: State | None) -> Iterator[Change]:
         yield change
 
 
-def _next_state(store: Store, call: SavedCall, present: State | None) -> State | None:
+def _next_state(store: Store, call: SavedCall, present: TreeState | None) -> TreeState | None:
     """The first state after the call's start in which anything that it had at stake is different."""
     # The others may have been taken while the command was at work.
     at_rest = (
@@ -120,7 +120,7 @@ def _next_state(store: Store, call: SavedCall, present: State | None) -> State |
         holds_it = moment > call.time and trees.whole and all(map(trees.holds, call.before.tops))
         changes = differences(store, call.before, trees, call.paths) if holds_it else ()
         if any(change.old and not store.scope.in_git(change.path) for change in changes):
-            return State(store, trees)
+            return TreeState(store, trees)
     return present
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from shall.snapshots.entries import Entry, Kind
+from shall.snapshots.entries import Entry, EntryKind
 from shall.snapshots.paths import child, folders_above, name_of, parent
 from shall.snapshots.saving.scan import open_file, reaching
 from shall.snapshots.store import Store
@@ -12,7 +12,7 @@ from shall.snapshots.trees import Change, Trees, changes_at
 
 
 @dataclass(frozen=True)
-class State:
+class TreeState:
     store: Store
     trees: Trees
     # The present, whose files are read from the disk: a preview stores nothing.
@@ -26,12 +26,12 @@ class State:
 
     def has_file(self, path: str) -> bool:
         entry = self.at(path)
-        return entry is not None and entry.kind == Kind.FILE and entry.saved
+        return entry is not None and entry.kind == EntryKind.FILE and entry.saved
 
     def read(self, path: str) -> bytes:
         """Empty for anything but a saved file."""
         entry = self.at(path)
-        if entry is None or entry.kind != Kind.FILE or not entry.saved:
+        if entry is None or entry.kind != EntryKind.FILE or not entry.saved:
             return b""
         if not self.live:
             return b"".join(self.store.chunks(entry))
@@ -57,7 +57,7 @@ class State:
 class Edits:
     """Changes to the present, by path."""
 
-    def __init__(self, present: State, source: State) -> None:
+    def __init__(self, present: TreeState, source: TreeState) -> None:
         """Folders that must be made get the modes that they have in `source`."""
         self.present = present
         self.changes: dict[str, Change] = {}
@@ -84,7 +84,7 @@ class Edits:
 
     def write(self, path: str, content: bytes) -> None:
         model = self.present.at(path) or self._source.at(path)
-        mode = model.mode if model and model.kind == Kind.FILE and model.saved else 0o644
+        mode = model.mode if model and model.kind == EntryKind.FILE and model.saved else 0o644
         self.set(path, self.present.store.put_file(mode, content))
 
     def add_missing(self, path: str) -> None:

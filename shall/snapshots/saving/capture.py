@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from shall.snapshots import quota
 from shall.snapshots.database import reading
-from shall.snapshots.entries import CHUNK, PARTIAL, Entry, Gap, Kind, encode, gaps_in, unsaved
+from shall.snapshots.entries import CHUNK, PARTIAL, Entry, EntryKind, Gap, encode, gaps_in, unsaved
 from shall.snapshots.paths import (
     SIDE_ENDINGS,
     child,
@@ -24,7 +24,7 @@ from shall.snapshots.paths import (
     under,
     unit_of,
 )
-from shall.snapshots.saving.reader import STALE, Reader, Readings, left_out
+from shall.snapshots.saving.reader import STALE, FileReader, Readings, left_out
 from shall.snapshots.saving.scan import Folder, Scanner, Skipped, reaching
 from shall.snapshots.saving.worth import Appraiser, Worth
 from shall.snapshots.store import ROW_BYTES, Seen, Store
@@ -78,7 +78,7 @@ def _fill(store: Store, entry: Entry | None, spare: Entry | None) -> Entry | Non
         return spare
     listing, spares = dict(store.listing(entry)), store.listing(spare)
     for name, inner in store.listing(entry).items():
-        if inner.kind == Kind.FOLDER:
+        if inner.kind == EntryKind.FOLDER:
             listing[name] = _fill(store, inner, spares.get(name)) or inner
         elif inner.gaps & PARTIAL and name in spares and spares[name].saved:
             # A database and its side files come from the same reading.
@@ -127,7 +127,7 @@ class _Walk:
         self._ways = {folder for path in named or () for folder in folders_above(path)}
         self._hurried = deadline < math.inf
         self._progress = progress or (lambda files: None)
-        self._reader = Reader(store, deadline, lambda: self._progress(self._files))
+        self._reader = FileReader(store, deadline, lambda: self._progress(self._files))
         self._files = 0
         self._halfway = (time.monotonic() + deadline) / 2
         self._renew_allowance()
@@ -188,11 +188,11 @@ class _Walk:
             with self._scanner.enter(path, outer) as folder:
                 return self._folder(path, folder, whole)
         except Skipped as skipped:
-            return unsaved(Kind.FOLDER, skipped.gap)
+            return unsaved(EntryKind.FOLDER, skipped.gap)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError:
-            return unsaved(Kind.FOLDER, Gap.UNREADABLE)
+            return unsaved(EntryKind.FOLDER, Gap.UNREADABLE)
 
     def _folder(self, path: str, folder: Folder, whole: bool) -> Entry | _Draft:
         self._files += len(folder.names) - len(folder.folders)
@@ -210,12 +210,12 @@ class _Walk:
             inner = child(path, name)
             wanted = whole or self._is_named(inner)
             if not wanted and inner not in self._ways:
-                folders[name] = unsaved(Kind.FOLDER, Gap.UNSEEN)
+                folders[name] = unsaved(EntryKind.FOLDER, Gap.UNSEEN)
             elif entry := self._enter(inner, folder.descriptor, wanted):
                 folders[name] = entry
                 waits |= isinstance(entry, _Draft)
         if before and not (draft or waits) and before.folders == (encode(folders) if folders else b""):  # type: ignore[arg-type]
-            return Entry(Kind.FOLDER, folder.mode, 0, before.digest, before.gaps)
+            return Entry(EntryKind.FOLDER, folder.mode, 0, before.digest, before.gaps)
         draft = draft or self._draft(path, folder, whole)
         draft.folders = folders
         if len(self._waiting) > _MAX_WAITING:
@@ -338,7 +338,7 @@ class _Walk:
         before = (self._seen or {}).get(path)
         if draft.whole and (seen != before or (not trusted and stamps != store.recall_files(path).stamps)):
             store.remember(path, seen, stamps, listed_files)
-        return Entry(Kind.FOLDER, draft.mode, 0, digest, gaps)
+        return Entry(EntryKind.FOLDER, draft.mode, 0, digest, gaps)
 
     def _is_named(self, path: str) -> bool:
         return self._named is not None and path in self._named

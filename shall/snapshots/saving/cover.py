@@ -21,7 +21,7 @@ from shall.snapshots.saving.scan import Scanner, Skipped
 from shall.snapshots.saving.stakes import Stakes, locate_stakes
 from shall.snapshots.scope import Scope
 from shall.snapshots.store import Store, opened
-from shall.snapshots.timeline import Step
+from shall.snapshots.timeline import TimelineStep
 from shall.snapshots.trees import Trees, gaps
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ def _record(store: Store, trees: Trees, risk: Risk, stakes: Stakes) -> None:
         if risk.trigger is not None:
             snapshot, _ = timeline.add(store, trees, f"pre-command:{risk.trigger}")
             kind: timeline.StepKind = "destructive" if risk.destructive else "command"
-            step = timeline.add_step(store, snapshot, Step(kind, risk.command, at_stake))
+            step = timeline.add_step(store, snapshot, TimelineStep(kind, risk.command, at_stake))
         if risk.ref:
             wanted = [
                 each

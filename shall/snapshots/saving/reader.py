@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
-from shall.snapshots.entries import CHUNK, Entry, Gap, Kind, unsaved
+from shall.snapshots.entries import CHUNK, Entry, EntryKind, Gap, unsaved
 from shall.snapshots.paths import child, unit_of
 from shall.snapshots.saving.scan import Scanner, Skipped, open_file, stamp
 from shall.snapshots.store import Store, digest_of
@@ -31,7 +31,7 @@ class _IsDatabase(Exception):
     pass
 
 
-class Reader:
+class FileReader:
     def __init__(self, store: Store, deadline: float, tick: Callable[[], None]) -> None:
         self.budget = store.scope.budget
         self._store = store
@@ -136,7 +136,7 @@ class Reader:
         """None if the file has shrunk. Chunks keep memory flat, and make an edit to a database cheap."""
         if stat.S_ISLNK(status.st_mode):
             target = os.fsencode(os.readlink(name, dir_fd=outer))
-            return Entry(Kind.LINK, 0, len(target), self._save(target, share))
+            return Entry(EntryKind.LINK, 0, len(target), self._save(target, share))
         size = status.st_size
         digests = []
         with open(open_file(name, outer), "rb") as file:
@@ -162,7 +162,7 @@ class Reader:
 
 
 def left_out(gap: Gap) -> tuple[Entry, int]:
-    return unsaved(Kind.FILE, gap), STALE
+    return unsaved(EntryKind.FILE, gap), STALE
 
 
 def _members(outer: int, name: str) -> dict[str, os.stat_result]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from shall.snapshots import calls, timeline
 from shall.snapshots.database import transaction
-from shall.snapshots.entries import Entry, Gap, Kind, unsaved
+from shall.snapshots.entries import Entry, EntryKind, Gap, unsaved
 from shall.snapshots.paths import name_of, parent
 from shall.snapshots.saving.worth import Appraiser, Worth
 from shall.snapshots.store import Store
@@ -27,7 +27,7 @@ def shed_bulk(store: Store) -> None:
 
     def without(trees: Trees) -> bytes:
         same = [path for path in bulk if trees.at(store, path) == bulk[path]]
-        return trees.replacing(store, dict.fromkeys(same, unsaved(Kind.FILE, Gap.NO_ROOM))).encode()
+        return trees.replacing(store, dict.fromkeys(same, unsaved(EntryKind.FILE, Gap.NO_ROOM))).encode()
 
     pinned = timeline.pinned(store)
     roots = [(without(s.trees), s.number) for s in timeline.all_snapshots(store) if s.number not in pinned]
@@ -45,7 +45,7 @@ def shed_bulk(store: Store) -> None:
 def _files(store: Store, trees: Trees) -> Iterator[tuple[str, Entry]]:
     for top, entry in trees.tops.items():
         for path, _, new in changes_at(store, top, None, entry):
-            if new and new.saved and new.kind == Kind.FILE:
+            if new and new.saved and new.kind == EntryKind.FILE:
                 yield path, new
 
 

@@ -36,7 +36,7 @@ _MAX_POLLED_FILES = 300_000
 _BUSY_PERIODS = 20
 
 
-class State(NamedTuple):
+class Poll(NamedTuple):
     """The project as polling sees it."""
 
     # Changes when anything does.
@@ -45,7 +45,7 @@ class State(NamedTuple):
     stamps: dict[int, int]
     folders: frozenset[str]
 
-    def files_changed_since(self, earlier: "State") -> int:
+    def files_changed_since(self, earlier: "Poll") -> int:
         return len({path for path, _ in self.stamps.items() ^ earlier.stamps.items()})
 
 
@@ -89,7 +89,7 @@ class Watcher:
             self._sleep(1)
         self._prune()
 
-    def _follow(self, saved: State, born: float, least_patience: float) -> None:
+    def _follow(self, saved: Poll, born: float, least_patience: float) -> None:
         current = saved
         changed_at = saved_at = time.monotonic()
         while self._scope.git is not None or self._owner:
@@ -119,7 +119,7 @@ class Watcher:
             if idle:
                 return
 
-    def _trigger(self, current: State, saved: State, quiet_for: float, unsaved_for: float) -> str | None:
+    def _trigger(self, current: Poll, saved: Poll, quiet_for: float, unsaved_for: float) -> str | None:
         with Lock(self._scope.folder, "rollback") as rollback:
             if rollback.held_elsewhere():
                 return None
@@ -129,7 +129,7 @@ class Watcher:
             return "quiet"
         return "busy" if unsaved_for >= _BUSY_PERIODS * self._scope.quiet_seconds else None
 
-    def _poll(self) -> State:
+    def _poll(self) -> Poll:
         began, scope = time.process_time(), self._scope
         signature = 0
         stamps: dict[int, int] = {}
@@ -148,7 +148,7 @@ class Watcher:
             if len(stamps) > _MAX_POLLED_FILES:
                 break
         self._polled_at, self._poll_cost = time.monotonic(), time.process_time() - began
-        return State(signature, stamps, frozenset(folders))
+        return Poll(signature, stamps, frozenset(folders))
 
     def _save(self, trigger: str, started: float = 0) -> None:
         try:
