@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from shall.core.calls import Call
+from shall.core.calls import Call, Shell
 from shall.gate import rules
 
 OWN_COMMANDS = Path(__file__).parents[1] / "tests/policy/incidents.jsonl"
@@ -45,7 +45,7 @@ def main() -> None:
         project.mkdir()
 
         def analyse(command: str) -> str:
-            call = Call(command, str(project), {"HOME": home})
+            call = Call(Shell(command), cwd=str(project), env={"HOME": home})
             return rules.assess(call, rules.settings_for(call)).level.name.lower()
 
         def cost(command: str) -> float:

@@ -17,8 +17,9 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from shall.core.calls import Call
-from shall.gate import deciding
+from shall.core.calls import Call, Origin, Shell
+from shall.gate import deciding, events
+from shall.gate.modes import DRY_RUN
 
 TARGET = 0.25
 
@@ -35,11 +36,11 @@ def answer(call: Call, *, approve: bool) -> None:
     decision = ("accept", "user_temporary") if approve else ("reject", "user_reject")
     row = {
         "type": "user",
-        "message": {"content": [{"type": "tool_result", "tool_use_id": call.id}]},
+        "message": {"content": [{"type": "tool_result", "tool_use_id": call.origin.id}]},
         "permissionDecision": dict(zip(("decision", "source"), decision, strict=True)),
     }
     if approve:
-        deciding.note_ran(call)
+        events.note_ran(call)
     with open(str(call.transcript), "a") as transcript:
         transcript.write(json.dumps(row) + "\n")
 
@@ -53,9 +54,12 @@ def replay(rows: list[dict[str, str]], scratch: Path, options: argparse.Namespac
         source = row["source"]
         env = environment(scratch, options.home, str(scratch / f"{sources.index(source)}.jsonl"))
         transcript = str(scratch / "transcript.jsonl")
-        call = Call(row["command"], row["cwd"], env, options.project_root, str(number), transcript=transcript)
-        unlearned = deciding.decide(replace(call, env=env | {"SHALL_HISTORY": "/dev/null"}), dry_run=True)
-        verdict = deciding.decide(call)
+        origin = Origin(id=str(number), transcript=transcript)
+        call = Call(
+            Shell(row["command"]), cwd=row["cwd"], env=env, project_root=options.project_root, origin=origin
+        )
+        unlearned = deciding.decide(replace(call, env=env | {"SHALL_HISTORY": "/dev/null"}), DRY_RUN).verdict
+        verdict = deciding.decide(call).verdict
         wanted = row["label"] == "review"
         if verdict.decision != "allow":
             answer(call, approve=not wanted)
@@ -83,7 +87,8 @@ def time_full_history(scratch: Path) -> None:
     off = full | {"SHALL_HISTORY": "/dev/null"}
 
     def call(command: str, env: dict[str, str], number: int = 0) -> Call:
-        return Call(command, f"{home}/project", env, id=str(number), transcript=str(scratch / "none.jsonl"))
+        origin = Origin(id=str(number), transcript=str(scratch / "none.jsonl"))
+        return Call(Shell(command), cwd=f"{home}/project", env=env, origin=origin)
 
     for number in range(1300):
         asked = call("pkill vite" if number < 2 else f"frobnicate-{number} build", full, number)

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from shall.agents import AGENTS, hook_settings
+from shall.agents import AGENTS, json_hooks
 from shall.service import control
 
 PAYLOADS = Path(__file__).parent / "agents/payloads"
@@ -37,6 +37,10 @@ def read_answer(answer):
         return fields["decision"], fields.get("reason", "")
     specific = fields["hookSpecificOutput"]
     return specific["permissionDecision"], specific["permissionDecisionReason"]
+
+
+def hook_settings(agent, command):
+    return json_hooks.hook_settings(AGENTS[agent], command)
 
 
 def registered(agent="claude", event=None, command=None):

@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from shall.core.calls import Call
-from shall.gate import deciding
+from shall.core.calls import Call, FileAccess, Files, Origin, Shell
+from shall.gate import deciding, events
+from shall.gate.modes import DRY_RUN
 
 # Transcript rows captured from Claude Code 2.1.358.
 ROWS = Path(__file__).parent / "history/rows"
@@ -24,23 +25,28 @@ class Session:
 
     def call(self, command, **fields):
         where = {"session": self.id, "transcript": str(self.transcript), "id": f"toolu_{uuid.uuid4().hex}"}
-        return Call(command, str(self.cwd), self.env, **where | self.fields | fields)
+        given = where | self.fields | fields
+        origin = Origin(**{name: given.pop(name) for name in vars(Origin()) if name in given})
+        return Call(Shell(command), cwd=str(self.cwd), env=self.env, origin=origin, **given)
 
     def decide(self, command):
-        return deciding.decide(self.call(command))
+        return deciding.decide(self.call(command)).verdict
+
+    def use_file(self, how, path):
+        return deciding.decide(self.call("").doing(Files("tool", (FileAccess(how, str(path)),)))).verdict
 
     def peek(self, command):
-        return deciding.decide(self.call(command), dry_run=True)
+        return deciding.decide(self.call(command), DRY_RUN).verdict
 
     def play(self, command, row, *, ran, **fields):
         """One call from start to end: the verdict, the run, the transcript's row and the next event."""
         call = self.call(command, **fields)
-        verdict = deciding.decide(call)
+        verdict = deciding.decide(call).verdict
         if ran:
-            deciding.note_ran(call)
+            events.note_ran(call)
         if row:
-            self.write(result_row(row, call.id), call.subagent)
-        deciding.note_event(replace(call, command="", id=None, subagent=None))
+            self.write(result_row(row, call.origin.id), call.origin.subagent)
+        events.note_session(replace(call, origin=replace(call.origin, id=None, subagent=None)))
         return verdict
 
     def approve(self, *commands):

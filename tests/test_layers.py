@@ -1,13 +1,19 @@
 """Layers import one way, the pure ones do no I/O, and the public API stays as it is."""
 
 import ast
+import graphlib
 import re
 from collections import Counter
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import pytest
 
 import shall
+from shall.agents import AGENTS
+from shall.effects import Deed
+from shall.effects.steps import Notice
+from shall.policy.kinds import KINDS
 from tests.verdicts import assess
 
 PACKAGE = Path(shall.__file__).parent
@@ -24,9 +30,9 @@ ONLY = {
     "languages": {"effects"},
     "programs": {"effects"},
     "analysis": {"core", "effects", "bash", "languages", "programs"},
-    "policy": {"core", "effects", "bash", "languages", "analysis"},
+    "policy": {"core", "effects"},
     "host": {"core", "effects"},
-    "agents": {"core", "config", "gate"},
+    "agents": {"core", "config"},
     "snapshots": {"core", "config", "host"},
 }
 PURE = ("effects", "bash", "languages", "programs", "analysis", "policy")
@@ -73,9 +79,11 @@ def test_pure_layers_do_no_io(layer):
     for file in files_of(layer):
         assert not {name.split(".")[0] for name in imports(file)} & IO_MODULES, file
         calls = [node.func for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.Call)]
-        assert not {call.id for call in calls if isinstance(call, ast.Name)} & {"open", "print", "input"}, (
-            file
-        )
+        assert not {call.id for call in calls if isinstance(call, ast.Name)} & {
+            "open",
+            "print",
+            "input",
+        }, file
 
 
 def test_the_public_api(project):
@@ -102,3 +110,51 @@ def test_one_name_means_one_thing():
     classes = (node for file in PACKAGE.rglob("*.py") for node in ast.parse(file.read_text()).body)
     names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
+
+
+def folders():
+    return [folder for folder in (PACKAGE, *PACKAGE.rglob("*")) if (folder / "__init__.py").exists()]
+
+
+def test_the_layout_stays_small_enough_to_take_in():
+    assert len(list(PACKAGE.glob("*.py"))) <= 3
+    crowded = {folder.name for folder in folders() if len(list(folder.glob("*.py"))) > 20}
+    assert crowded <= {"catalog", "cli", "agents"}
+
+
+def test_no_folders_import_each_other():
+    """A folder's own modules and its subfolders may, as parts of one thing."""
+    names = {".".join(folder.relative_to(PACKAGE.parent).parts): folder for folder in folders()}
+    uses = {}
+    for name, folder in names.items():
+        used = {target for file in folder.glob("*.py") for target in imports(file)}
+        homes = {
+            max((n for n in names if f"{target}.".startswith(f"{n}.")), key=len, default="shall")
+            for target in used
+        }
+        uses[name] = {home for home in homes if not f"{name}.".startswith(f"{home}.")}
+    uses["shall"] = set()
+    assert list(graphlib.TopologicalSorter(uses).static_order())
+
+
+def test_the_tests_mirror_the_source():
+    folders = {path.parent.name for path in Path(__file__).parent.glob("*/test_*.py")}
+    assert folders - {"integration", "released", "soak"} <= set(ORDER)
+
+
+@pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)
+def test_an_agents_facts_stay_in_its_package(agent):
+    # Gemini is a model provider too, so its client is known by these.
+    words = {"gemini": r"gemini[ _-]cli|(?<![\w)])\.gemini|BeforeTool"}.get(
+        agent.name, rf"(?<![a-z]){agent.name}(?![a-z])"
+    )
+    outside = (
+        file
+        for file in PACKAGE.rglob("*.py")
+        if not {"agents", "catalog"} & set(file.parts[len(PACKAGE.parts) :])
+    )
+    assert len(naming := [file for file in outside if re.search(words, file.read_text(), re.I)]) <= 3, naming
+
+
+def test_every_deed_and_notice_is_a_kind():
+    assert {*Deed, *get_args(get_type_hints(Notice)["kind"])} <= KINDS.keys()

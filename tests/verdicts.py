@@ -1,13 +1,13 @@
 """The rules' verdict on a command, in a project and a home that do not exist. Nothing is ever run."""
 
-from shall.core.calls import Call
+from shall.core.calls import Call, Shell
 from shall.gate import rules
 
 HOME, PROJECT = "/home/user", "/home/user/project"
 
 
 def assess(command, cwd=PROJECT, project=PROJECT, **variables):
-    call = Call(command, str(cwd), {"HOME": HOME, **variables}, str(project))
+    call = Call(Shell(command), cwd=str(cwd), env={"HOME": HOME, **variables}, project_root=str(project))
     return rules.assess(call, rules.settings_for(call))
 
 

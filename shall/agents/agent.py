@@ -1,18 +1,24 @@
-"""What shall must know about an agent. Each has a module that fills in one `Agent`."""
+"""What shall must know about an agent."""
 
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from shall.config.folders import home_of
-from shall.core.calls import Call, FileAccess, Verdict
+from shall.agents.footprint import Footprint
+from shall.agents.settings_file import Json
+from shall.agents.transcripts import Transcripts
+from shall.core.calls import Action, Caller, Verdict
+from shall.core.checks import Check
 from shall.core.errors import ShallError
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from shall.agents.hook_file import HookFile
+    from shall.agents.sandboxing import Sandboxing
 
 
 class Moment(Enum):
@@ -32,6 +38,7 @@ class Event:
 
     fields: Json
     env: Mapping[str, str] = field(repr=False)
+    sandboxed: bool = False
 
     def text(self, key: str) -> str | None:
         value = self.fields.get(key)
@@ -60,46 +67,66 @@ class Event:
         return os.path.normpath(folder)
 
 
-@dataclass(frozen=True)
-class Agent:
+class Agent(ABC):
     name: str
     title: str
-    # Its events, by name.
-    events: Mapping[str, Moment]
-    # Tools whose `command` is shell text.
+    # Its tools that run shell text, the usual one first.
     shell_tools: tuple[str, ...]
-    file_tools: Mapping[str, Callable[[Event], list[FileAccess]]]
-    # The file tools whose end must be reported too, so that what they overwrote can be taken back.
-    writing_tools: tuple[str, ...]
-    # The answer at `Moment.BEFORE`. None is silence, which leaves the call to the agent's own rules.
-    answer: Callable[[Verdict, Event], Json | None]
-    # Its settings file, from the home folder or a project.
-    settings_file: str
-    # The variable that moves its folder, and the settings file from there.
-    moved_settings: tuple[str, str]
-    # Further keys of every hook entry, and of the entry that gates.
-    hook_keys: Json
-    gate_keys: Json
+    footprint: Footprint
+    sandboxing: "Sandboxing"
+    transcripts: Transcripts = Transcripts()
     # What this agent cannot do, and what the user must still do once the hook is installed.
-    limits: tuple[str, ...]
-    next_step: str = ""
-    # Corrects the folders of a call where the event's `cwd` is not the whole story.
-    place: Callable[[Call, Event], Call] = lambda call, event: call
-    # How its matchers spell "exactly one of these tools".
-    matcher: str = "{}"
+    limits: tuple[str, ...] = ()
+    next_step = ""
 
-    @property
-    def gate_event(self) -> str:
-        return next(name for name, moment in self.events.items() if moment is Moment.BEFORE)
+    def recognises(self, event: Event) -> bool:
+        """Whether the event has something that only this agent sends."""
+        return False
 
-    def user_settings(self, env: Mapping[str, str]) -> Path:
-        variable, file = self.moved_settings
-        if moved := env.get(variable):
-            return Path(os.path.abspath(moved), file)
-        return Path(home_of(env), self.settings_file)
+    @abstractmethod
+    def would_gate(self, event: Event) -> bool:
+        """Whether this agent could have sent it before a tool runs."""
+
+    @abstractmethod
+    def moment_of(self, event: Event) -> Moment | None:
+        """None for what is none of our business. It must not raise: a failure's answer depends on it."""
+
+    @abstractmethod
+    def caller_of(self, event: Event) -> Caller: ...
+
+    @abstractmethod
+    def action_of(self, event: Event) -> Action | None:
+        """None for a call that does nothing which we could judge."""
+
+    @abstractmethod
+    def answer(self, verdict: Verdict, event: Event) -> Json | None:
+        """At `Moment.BEFORE`. None is silence, which leaves the call to the agent's own rules."""
+
+    def grant(self, event: Event) -> Json | None:
+        """The yes at `Moment.PERMISSION`."""
+        return None
+
+    @abstractmethod
+    def trial_event(self, command: str, cwd: str) -> Json:
+        """What it would send before running a shell command."""
+
+    @abstractmethod
+    def hook_file(self, path: Path) -> "HookFile":
+        """Reads the file that our hook goes in. Raises `ShallError` if it could not be kept intact."""
+
+    def obstacles(
+        self, hooked: Sequence["HookFile"], env: Mapping[str, str], project: Path | None
+    ) -> Iterator[Check]:
+        """Settings that keep it from running a registered hook, or that steer shall from inside a project."""
+        return iter(())
+
+    def hook_path(self, env: Mapping[str, str], project: Path | None = None) -> Path:
+        """The user's own or, given a project, that project's."""
+        folder = project / self.footprint.folder if project else self.footprint.user_folder(env)
+        return folder / self.footprint.hook_file
 
     def is_present(self, env: Mapping[str, str]) -> bool:
-        # Our own history lives in ~/.claude, so the mere folder proves nothing.
-        files = self.user_settings(env).parent.glob("*")
+        # Our own history may live there, so the mere folder proves nothing.
+        files = self.footprint.user_folder(env).glob("*")
         used = any(not file.name.lstrip(".").startswith("shall") for file in files)
         return used or shutil.which(self.name, path=env.get("PATH", "")) is not None

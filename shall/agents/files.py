@@ -3,21 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from typing import Literal
 
 from shall.agents.agent import Event
 from shall.config.folders import home_of
-from shall.core.calls import FileAccess
+from shall.core.calls import FileAccess, Use
 from shall.core.errors import ShallError
 
-Action = Literal["read", "edit", "write", "delete"]
-Reader = Callable[[Event], list[FileAccess]]
+ToolReader = Callable[[Event], list[FileAccess]]
 
 MAX_PATTERNS = 1000
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
-def accesses(action: Action, path: str, event: Event) -> list[FileAccess]:
+def accesses(how: Use, path: str, event: Event) -> list[FileAccess]:
     """Tools differ on whether `..` is taken before or after a symlink, so both readings count."""
     path = path.strip()
     if path == "~" or path.startswith("~/"):
@@ -26,14 +24,14 @@ def accesses(action: Action, path: str, event: Event) -> list[FileAccess]:
     readings = [os.path.normpath(path)]
     if ".." in path.split("/"):
         readings.append(os.path.realpath(path))
-    return [FileAccess(action, reading) for reading in dict.fromkeys(readings)]
+    return [FileAccess(how, reading) for reading in dict.fromkeys(readings)]
 
 
-def one_file(action: Action, key: str) -> Reader:
-    return lambda event: accesses(action, event.argument(key), event)
+def one_file(how: Use, key: str) -> ToolReader:
+    return lambda event: accesses(how, event.argument(key), event)
 
 
-def search(folder_key: str, glob_key: str) -> Reader:
+def search(folder_key: str, glob_key: str) -> ToolReader:
     """A grep reads its folder, and above all the files that its glob singles out."""
 
     def read(event: Event) -> list[FileAccess]:

@@ -1,17 +1,15 @@
 """An agent's JSON settings on disk. They are the user's, so what we cannot keep intact we do not touch."""
 
-import itertools
 import json
 import re
-import stat
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shall.agents.agent import Json
-from shall.config import replace_file
 from shall.config.load import read_file
 from shall.core.errors import ShallError
+
+Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -48,22 +46,10 @@ class SettingsFile:
         data = text.encode(errors="backslashreplace")
         return data.replace(b"\n", b"\r\n") if b"\r\n" in self.content else data
 
-    def save(self, settings: Json) -> Path | None:
-        """Returns the backup, if there was anything to back up."""
-        try:
-            backup = self._back_up() if self.content else None
-            mode = stat.S_IMODE(self.path.stat().st_mode) if self.path.exists() else 0o600
-            replace_file(self.path, self.render(settings), mode)
-        except OSError as error:
-            raise ShallError(f"cannot write {self.path}: {error.strerror}") from error
-        return backup
 
-    def _back_up(self) -> Path:
-        """Never over an earlier backup that differs."""
-        names = (self.path.with_name(f"{self.path.name}.shall-{n}.bak") for n in itertools.count(1))
-        backup = next(b for b in names if not b.is_symlink() and read_file(b) in (b"", self.content))
-        replace_file(backup, self.content)
-        return backup
+def table_in(parent: Json, key: str) -> Json:
+    value = parent.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> Json:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from shall.analysis.scene import Scene
 from shall.bash import Refused
 from shall.effects import (
     NEW_FOLDER,
@@ -23,7 +24,7 @@ from shall.effects import (
     marks,
 )
 from shall.effects.paths import MAX_PATH, ON_ANOTHER_HOST, UNCERTAIN, absolute
-from shall.effects.steps import Command, Context, Launch, Notice, Ran, Scene, Step
+from shall.effects.steps import Command, Context, Launch, Notice, Ran, Step
 
 _PER_PROCESS = re.compile(r"/dev/(std\w+|fd/\d+)|/proc/[^/]+/(\w+|fd/\d+)")
 _SCRIPT_STEPS = 30_000

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from shall.analysis import simple
 from shall.analysis.expansion import Expansion
+from shall.analysis.scene import Scene
 from shall.analysis.state import Ending, Frame, ShellState, merge
 from shall.analysis.trace import Trace
 from shall.bash import Refused, parse, tree
 from shall.effects import Deed, marks
-from shall.effects.steps import Command, Context, Notice, Scene, Step
+from shall.effects.steps import Command, Context, Notice, Step
 
 _MAX_DEPTH = 24
 _MAX_OUTPUT = 1024 * 1024

@@ -40,7 +40,7 @@ COMMANDS = {
     "learned": Subcommand("learned:learned", "List what was learned from your answers."),
     "forget": Subcommand("learned:forget", "Forget one learned thing, or all."),
     "suggest": Subcommand("suggest:suggest", "Propose rules for what you keep approving."),
-    "replay": Subcommand("replay:replay", "Try the gate on your past Claude Code sessions."),
+    "replay": Subcommand("replay:replay", "Try the gate on your agent's past sessions."),
     "eval": Subcommand("eval:evaluate", "Score the rules and a model on labelled cases."),
     "snapshots": Subcommand("snapshots:snapshots", "List this project's snapshots."),
     "snapshot": Subcommand("snapshots:snapshot", "Take a snapshot now."),

@@ -1,7 +1,6 @@
 """`shall classify`, `check` and `explain`: what the rules alone see in a command, in yah's output shapes."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,13 +11,22 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from shall.cli.common import LEVEL_STYLES, CwdOption, JsonOption, PresetOption, ProjectRootOption, console
-from shall.core.calls import Call
+from shall.cli.common import (
+    LEVEL_STYLES,
+    CwdOption,
+    JsonOption,
+    PresetOption,
+    ProjectRootOption,
+    caller_from,
+    console,
+)
+from shall.core.calls import Shell
 from shall.core.text import printable
 from shall.gate import rules
 from shall.policy import Assessment, Level
-from shall.policy.kinds import CAPABILITIES
-from shall.policy.levels import COMBINES, YAH_LEVELS
+from shall.policy.capabilities import CAPABILITIES
+from shall.policy.kinds import Kind
+from shall.policy.levels import YAH_LEVELS
 
 
 class Color(StrEnum):
@@ -62,7 +70,9 @@ def _classified(result: _Result) -> Iterator[Text]:
     if stops:
         level = stops[0].level
         combined = [
-            f.sentence.removeprefix(COMBINES) for f in stops if f.kind == "combination" and f.level is level
+            f.sentence.removeprefix(f.kind.sentence.format(""))
+            for f in stops
+            if f.kind is Kind.COMBINATION and f.level is level
         ]
         causes = combined[:1] or [name for name in result.capabilities if result.level_of(name) is level]
         yield Text.assemble(f"  overall policy — {', '.join(causes) or stops[0].kind} ", _tag(level))
@@ -89,7 +99,7 @@ def _explained(result: _Result) -> Iterator[Text]:
         yield Text("  none")
     yield from (Text("\nContext:", "bold"), Text(printable(f"  cwd: {result.cwd}")))
     yield Text(printable(f"  project_root: {result.project or 'none'}"))
-    if findings := [f for f in result.assessment.findings if f.kind != "file.read" or f.by_user]:
+    if findings := [f for f in result.assessment.findings if f.kind != Kind.FILE_READ or f.by_user]:
         yield Text("\nFindings:", "bold")
     for finding in findings:
         source = " (your settings)" if finding.by_user else ""
@@ -133,9 +143,9 @@ def _command(
         preset: PresetOption = None,
     ) -> None:
         terminal = console(color=None if color is Color.AUTO else color is Color.ALWAYS)
-        root, found = os.path.abspath(project_root) if project_root else None, False
+        caller, found = caller_from(cwd, project_root, preset), False
         for text in _standard_input() if command is None else [command]:
-            call = Call(text, os.path.abspath(cwd), dict(os.environ), root, preset=preset and preset.value)
+            call = caller.doing(Shell(text))
             settings = rules.settings_for(call)
             yah = settings.options.preset == "yah"
             result = _Result(text, rules.assess(call, settings), call.cwd, settings.project, yah)

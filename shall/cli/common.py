@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 
 from shall.config import Settings, find_project, load_settings
+from shall.core.calls import Caller
 from shall.core.errors import ShallError
 from shall.core.text import printable
 
@@ -56,6 +57,13 @@ def confirm() -> None:
     if answer.strip().lower() not in ("y", "yes"):
         print("Nothing was changed.")
         raise typer.Exit(1)
+
+
+def caller_from(cwd: Path, project_root: Path | None, preset: Preset | None) -> Caller:
+    root = os.path.abspath(project_root) if project_root else None
+    return Caller(
+        cwd=os.path.abspath(cwd), env=dict(os.environ), project_root=root, preset=preset and preset.value
+    )
 
 
 def current_settings(project_root: Path | None = None) -> Settings:

@@ -192,7 +192,8 @@ def _locate(key: str) -> tuple[list[str], bool]:
 
 def _check_policy_name(names: list[str]) -> None:
     """A misspelt one would turn every later call into an ask."""
-    from shall.policy.kinds import CAPABILITIES, KINDS
+    from shall.policy.capabilities import CAPABILITIES
+    from shall.policy.kinds import KINDS
 
     for table, what, known in (("kinds", "kind", KINDS), ("capabilities", "capability", CAPABILITIES)):
         if names[0] == table and names[-1] not in known:

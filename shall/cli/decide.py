@@ -11,11 +11,20 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from shall.cli.common import LEVEL_STYLES, CwdOption, JsonOption, PresetOption, ProjectRootOption, console
-from shall.core.calls import Call, Verdict
+from shall.cli.common import (
+    LEVEL_STYLES,
+    CwdOption,
+    JsonOption,
+    PresetOption,
+    ProjectRootOption,
+    caller_from,
+    console,
+)
+from shall.core.calls import Caller, Shell, Verdict
 from shall.core.errors import ShallError
 from shall.core.text import printable
 from shall.gate import deciding, verdicts
+from shall.gate.modes import DRY_RUN
 
 
 def decide(
@@ -31,9 +40,8 @@ def decide(
     """Show what the gate would answer. Nothing is run or written, and the exit status is 0 for any answer."""
     if jsonl == (command is not None):
         raise ShallError("give either a command, in quotes, or --jsonl")
-    root = os.path.abspath(project_root) if project_root else None
-    base = Call(command or "", os.path.abspath(cwd), dict(os.environ), root, preset=preset and preset.value)
-    for verdict in _answers(base) if jsonl else [deciding.decide(base, dry_run=True)]:
+    caller = caller_from(cwd, project_root, preset)
+    for verdict in _answers(caller) if command is None else [_answer(caller, command)]:
         if jsonl or as_json:
             print(json.dumps(verdict.as_json()), flush=True)
         else:
@@ -42,7 +50,11 @@ def decide(
             console().print(line, soft_wrap=True)
 
 
-def _answers(base: Call) -> Iterator[Verdict]:
+def _answer(caller: Caller, command: str) -> Verdict:
+    return deciding.decide(caller.doing(Shell(command)), DRY_RUN).verdict
+
+
+def _answers(base: Caller) -> Iterator[Verdict]:
     """One for each line that is not blank. A bad line gets an ask, so the answers stay in step."""
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip(b"\xef\xbb\xbf \t\r\n"):
@@ -50,11 +62,10 @@ def _answers(base: Call) -> Iterator[Verdict]:
         try:
             row = json.loads(line)
         except (ValueError, RecursionError) as error:
-            yield verdicts.failed(base, ShallError(f"line {number} is not JSON: {error}"))
+            yield verdicts.failed("", ShallError(f"line {number} is not JSON: {error}"))
             continue
         match row:
             case {"command": str(command)} if isinstance(cwd := row.get("cwd") or ".", str):
-                call = replace(base, command=command, cwd=os.path.normpath(os.path.join(base.cwd, cwd)))
-                yield deciding.decide(call, dry_run=True)
+                yield _answer(replace(base, cwd=os.path.normpath(os.path.join(base.cwd, cwd))), command)
             case _:
-                yield verdicts.failed(base, ShallError(f'line {number} needs "command" and "cwd" as strings'))
+                yield verdicts.failed("", ShallError(f'line {number} needs "command" and "cwd" as strings'))

@@ -14,7 +14,7 @@ from shall.cli.common import ProjectRootOption
 from shall.cli.restoring import looking, print_gaps
 from shall.cli.sites import NumberArgument, find_site, opened_for
 from shall.config import Settings
-from shall.core.calls import Call, FileAccess
+from shall.core.calls import Call, FileAccess, Files
 from shall.core.text import counted, printable
 from shall.gate import rules
 from shall.snapshots import timeline
@@ -77,7 +77,8 @@ def _heading(scope: Scope, change: Change) -> str:
     if old is None or new is None:
         return f"{'added' if new else 'deleted':<8} {name}"
     if old.kind != new.kind:
-        return f"{'changed':<8} {name} ({EntryKind(old.kind).name.lower()} to {EntryKind(new.kind).name.lower()})"
+        kinds = " to ".join(EntryKind(entry.kind).name.lower() for entry in (old, new))
+        return f"{'changed':<8} {name} ({kinds})"
     return f"{'changed':<8} {name}" + (
         f" (mode {old.mode:o} to {new.mode:o})" if old.mode != new.mode else ""
     )
@@ -113,8 +114,8 @@ def _body(settings: Settings, store: Store, change: Change, *, named: bool) -> l
 
 def _is_secret(settings: Settings, path: Path) -> bool:
     """An agent may run `shall diff`, which must not be a way round the rule on reading secrets."""
-    call = Call("", str(settings.project), os.environ, str(settings.project))
-    return bool(rules.assess_files(call, settings, [FileAccess("read", str(path))]).stops)
+    reading, root = Files("", (FileAccess("read", str(path)),)), str(settings.project)
+    return bool(rules.assess(Call(reading, cwd=root, env=os.environ, project_root=root), settings).stops)
 
 
 def _read(path: Path, entry: Entry) -> bytes:

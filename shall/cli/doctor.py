@@ -10,15 +10,16 @@ import typer
 from rich.text import Text
 
 from shall import judge
-from shall.agents.health import check_agents
 from shall.cli.common import JsonOption, console
 from shall.config import Settings, find_project
-from shall.core.calls import Call
+from shall.core.calls import Call, Shell
 from shall.core.checks import Check
 from shall.core.errors import ShallError
-from shall.core.text import printable
+from shall.core.text import counted, printable
 from shall.gate import rules
+from shall.gate.events import diagnostics_of
 from shall.service import client, control
+from shall.service.health import check_agents
 
 _STYLES = {"ok": "green", "note": "yellow", "fault": "bold red"}
 
@@ -42,11 +43,14 @@ def doctor(as_json: JsonOption = False) -> None:
 def _checks() -> Iterator[Check]:
     from shall.sandbox import check_sandbox
 
+    # Read first, or the trials below would add their own failures to it.
+    diagnostics = _check_diagnostics()
     of_agents = check_agents(os.environ, find_project(os.getcwd(), os.environ), control.hook_command)
     yield from of_agents
     if any(check.status == "ok" for check in of_agents):
         yield _check_service()
-    call = Call("true", os.getcwd(), os.environ)
+    yield diagnostics
+    call = Call(Shell("true"), cwd=os.getcwd(), env=os.environ)
     try:
         settings = rules.settings_for(call)
         rules.assess(call, settings)
@@ -58,6 +62,14 @@ def _checks() -> Iterator[Check]:
     yield _check_history(settings)
     yield from judge.check_providers(settings)
     yield from check_sandbox(settings)
+
+
+def _check_diagnostics() -> Check:
+    log = diagnostics_of(os.environ)
+    if not (failures := log.headings()):
+        return Check("diagnostics", "ok", f"no failure is logged in {log.path}")
+    detail = f"{counted(len(failures), 'failure')} logged, the last at {failures[-1]}"
+    return Check("diagnostics", "note", detail, f"The tracebacks are in {log.path}, which you may delete.")
 
 
 def _check_service() -> Check:

@@ -7,15 +7,12 @@ import typer
 
 from shall.service import client
 
-
-class AgentName(StrEnum):
-    claude = "claude"
-    codex = "codex"
-    gemini = "gemini"
+AgentName = StrEnum("AgentName", client.AGENTS)  # type: ignore[misc]
+_DEFAULT = AgentName(client.AGENTS[0])
 
 
 def hook(
-    agent: Annotated[AgentName, typer.Option(help="Whose format to answer in.")] = AgentName.claude,
+    agent: Annotated[AgentName, typer.Option(help="Whose format to answer in.")] = _DEFAULT,
     socket: Annotated[str, typer.Option(metavar="PATH", help="Ask the gate at this socket alone.")] = "",
 ) -> None:
     """Read one event of an agent from standard input, and print the answer.

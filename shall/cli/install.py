@@ -9,10 +9,9 @@ from typing import Annotated
 
 import typer
 
-from shall.agents import AGENTS
-from shall.agents.agent import Agent, Json
-from shall.agents.registration import entries, is_nushell, is_ours, with_hook, without
-from shall.agents.settings_file import SettingsFile
+from shall.agents import AGENTS, DEFAULT
+from shall.agents.agent import Agent
+from shall.agents.hook_file import FileEdit, HookFile
 from shall.cli.common import current_settings, say
 from shall.cli.hook import AgentName
 from shall.config import find_project
@@ -40,19 +39,17 @@ def install(
 ) -> None:
     """Register the hook with your agents. The rest of their settings is kept, and backed up first."""
     found = [name for name, known in AGENTS.items() if known.is_present(os.environ)]
-    agents = [AGENTS[name] for name in dict.fromkeys(agent or found or ["claude"])]
+    agents = [AGENTS[name] for name in dict.fromkeys(agent or found or [DEFAULT.name])]
     # All are read first, so that one bad file changes none.
-    files = [SettingsFile.read(_path(known, scope)) for known in agents]
+    files = [known.hook_file(_path(known, scope)) for known in agents]
     for known, file in zip(agents, files, strict=True):
-        settings = file.settings
-        if any(entries(settings, is_nushell)) and (yes or _agrees_to_replace_nushell(file, dry_run)):
-            settings = without(settings, is_nushell)
-        settings = with_hook(settings, known.name, control.hook_command(known.name))
-        if settings == file.settings:
-            say(f"{known.title}: already installed in {file.path}")
+        replacing = file.has_nushell and (yes or _agrees_to_replace_nushell(file, dry_run))
+        if edit := file.installing(control.hook_command(known.name), replace_nushell=replacing):
+            _change(
+                edit, f"{known.title}: {'would install' if dry_run else 'installed'} in {file.path}", dry_run
+            )
         else:
-            headline = f"{known.title}: {'would install' if dry_run else 'installed'} in {file.path}"
-            _change(file, settings, headline, dry_run)
+            say(f"{known.title}: already installed in {file.path}")
         for note in filter(None, (known.next_step, *known.limits)):
             say(f"  {note}")
     if scope is InstallScope.project:
@@ -71,28 +68,30 @@ def uninstall(
     paths = {name: _path(AGENTS[name], scope) for name in agent or AGENTS}
     # A file that never mentions us need not parse.
     files = {
-        name: SettingsFile.read(path) for name, path in paths.items() if agent or b"shall" in read_file(path)
+        name: AGENTS[name].hook_file(path)
+        for name, path in paths.items()
+        if agent or b"shall" in read_file(path)
     }
-    hooked = {name: file for name, file in files.items() if any(entries(file.settings, is_ours))}
+    hooked = {name: file for name, file in files.items() if file.has_ours}
     if not hooked:
         say(f"The hook is not in the {scope} settings.")
     for name, file in hooked.items():
         headline = f"{AGENTS[name].title}: {'would remove' if dry_run else 'removed'} from {file.path}"
-        _change(file, without(file.settings, is_ours), headline, dry_run)
+        _change(file.uninstalling(), headline, dry_run)
     if hooked and not dry_run:
         control.stop(os.environ)
 
 
 def _path(agent: Agent, scope: InstallScope) -> Path:
     if scope is InstallScope.user:
-        return agent.user_settings(os.environ)
+        return agent.hook_path(os.environ)
     project = find_project(os.getcwd(), os.environ)
     if project is None:
         raise ShallError("the home folder and / are not projects: run this inside one, or use --scope user")
-    return project / agent.settings_file
+    return agent.hook_path(os.environ, project)
 
 
-def _agrees_to_replace_nushell(file: SettingsFile, dry_run: bool) -> bool:
+def _agrees_to_replace_nushell(file: HookFile, dry_run: bool) -> bool:
     say(f"{file.path} runs the Nushell shall. With both, every command is judged twice.")
     with contextlib.suppress(typer.Abort):
         if not dry_run and typer.confirm("Replace it? Its history is kept", default=True):
@@ -101,12 +100,12 @@ def _agrees_to_replace_nushell(file: SettingsFile, dry_run: bool) -> bool:
     return False
 
 
-def _change(file: SettingsFile, settings: Json, headline: str, dry_run: bool) -> None:
+def _change(edit: FileEdit, headline: str, dry_run: bool) -> None:
     if dry_run:
-        before, after = (content.decode().splitlines() for content in (file.content, file.render(settings)))
+        before, after = (content.decode().splitlines() for content in (edit.before, edit.after))
         lines = [headline, *list(difflib.unified_diff(before, after, lineterm=""))[2:]]
     else:
-        backup = file.save(settings)
+        backup = edit.save()
         lines = [headline, f"  The earlier file is kept as {backup.name}."] if backup else [headline]
     for line in lines:
         say(line.expandtabs(4))
@@ -119,6 +118,6 @@ def _snapshots_note() -> str:
     except ShallError as error:
         return f"Every command will be asked about until this is mended: {error}"
     return (
-        "Snapshots are on, so `shall undo` can take back a destructive command. "
+        "Snapshots are on, so `shall undo ID` can take back a destructive command. "
         "To turn them off: shall config set --global snapshot.enabled false"
     )

@@ -11,9 +11,9 @@ import typer
 
 from shall.cli import past
 from shall.cli.common import JsonOption, ProjectRootOption, current_settings
-from shall.core.calls import Decider, Decision
+from shall.core.calls import Decider, Decision, Outcome
 from shall.history.lessons import belongs_to
-from shall.history.record import Outcome, Record
+from shall.history.record import Record
 from shall.history.store import History
 
 _Decision = StrEnum("_Decision", get_args(Decision))  # type: ignore[misc]
@@ -28,7 +28,7 @@ def log(
     decision: Annotated[_Decision | None, typer.Option(case_sensitive=False, help="The verdict.")] = None,
     by: Annotated[_Decider | None, typer.Option(case_sensitive=False, help="Who gave it.")] = None,
     outcome: Annotated[_Outcome | None, typer.Option(case_sensitive=False, help="The ask's answer.")] = None,
-    agent: Annotated[str | None, typer.Option(help="claude, codex or gemini.")] = None,
+    agent: Annotated[str | None, typer.Option(help="As `shall install` names it.")] = None,
     since: past.SinceOption = None,
     here: past.HereOption = False,
     project_root: ProjectRootOption = None,

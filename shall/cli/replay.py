@@ -1,29 +1,33 @@
-"""`shall replay`: the gate's verdicts on past Claude Code sessions. Nothing is run or written."""
+"""`shall replay`: the gate's verdicts on past sessions. Nothing is run or written."""
 
 import os
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from shall import history
+from shall.agents import AGENTS
+from shall.agents.transcripts import PastCall
 from shall.cli import past
 from shall.cli.common import JsonOption, console, current_settings
 from shall.cli.stats import chart_causes
-from shall.core.calls import Call
+from shall.core.calls import Call, Shell
 from shall.core.errors import ShallError
 from shall.core.redaction import redact
 from shall.core.text import counted, excerpt
-from shall.gate import deciding, rules
+from shall.gate import deciding
+from shall.gate.modes import DRY_RUN, WITHOUT_MODEL, Mode
 from shall.history import summary
-from shall.history.transcripts import PastCall, past_calls
 
 # A resumed session repeats the rows of the one before it. Only so many are remembered, to keep memory flat.
 _REMEMBERED_CALLS = 50_000
+_READABLE = [agent for agent in AGENTS.values() if agent.transcripts.folder({"HOME": "/"})]
+_TITLES = " or ".join(agent.title for agent in _READABLE)
 
 
 @dataclass
@@ -38,7 +42,7 @@ class _Tally:
 def replay(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(exists=True, help="Transcripts, or folders of them. Default: ~/.claude/projects."),
+        typer.Argument(exists=True, help="Transcripts, or folders of them. Default: your agent's own."),
     ] = None,
     model: Annotated[
         bool, typer.Option("--model", help="Send what the rules leave open to the model that is set up.")
@@ -46,19 +50,20 @@ def replay(
     each: Annotated[bool, typer.Option("--list", help="Print each command that would be stopped.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Count the commands of your past Claude Code sessions that shall would have stopped, and say why.
+    """Count the commands of your past sessions that shall would have stopped, and say why.
 
     Nothing is run, logged or learned, and no model is called without --model.
     """
     if each and as_json:
         raise ShallError("--list prints text; leave it out, or leave out --json")
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or current_settings().folders.home / ".claude")
-    roots = paths or [claude / "projects"]
-    env = dict(os.environ) | ({} if model else {"SHALL_PROVIDER": "none", "SHALL_JUDGE": "uncertain"})
+    # A broken settings file is one error, not one for each command.
+    current_settings()
+    roots = paths or list(filter(None, (agent.transcripts.folder(os.environ) for agent in _READABLE)))
+    env, mode = dict(os.environ), DRY_RUN if model else WITHOUT_MODEL
     tally = _Tally()
     for old in _calls(roots, tally, quiet=each):
         tally.commands += 1
-        if stop := _stop(Call(old.command, old.cwd, env, old.start)):
+        if stop := _stop(Call(Shell(old.command), cwd=old.cwd, env=env, project_root=old.start), mode):
             level, kind, text = stop
             tally.levels[level] += 1
             tally.causes.add(kind, text)
@@ -72,19 +77,13 @@ def replay(
     elif tally.commands:
         _report(tally, model)
     else:
-        past.show(f"No shell commands of Claude Code were found in {', '.join(map(str, roots))}.")
+        past.show(f"No shell commands of {_TITLES} were found in {', '.join(map(str, roots))}.")
 
 
-def _stop(call: Call) -> tuple[str, str, str] | None:
+def _stop(call: Call, mode: Mode) -> tuple[str, str, str] | None:
     """The level, the kind and the wording of what would stop the call."""
-    try:
-        settings = rules.settings_for(call)
-        stops = rules.assess(call, settings).stops
-        if not stops and settings.options.judge != "always":
-            return None
-    except Exception:  # The gate meets the same failure, and words it.
-        stops = ()
-    verdict = deciding.decide(call, dry_run=True)
+    judgement = deciding.decide(call, mode)
+    verdict, stops = judgement.verdict, judgement.assessment.stops
     if verdict.decision == "allow":
         return None
     if stops:
@@ -106,7 +105,7 @@ def _calls(roots: Sequence[Path], tally: _Tally, *, quiet: bool) -> Iterator[Pas
             try:
                 with open(path, "rb") as file:
                     tally.transcripts += 1
-                    for call in past_calls(file):
+                    for call in _past_calls(file):
                         progress.update(task, completed=done + file.tell())
                         if (key := hash((call.id, call.command, call.cwd))) not in seen:
                             seen[key] = None
@@ -117,6 +116,12 @@ def _calls(roots: Sequence[Path], tally: _Tally, *, quiet: bool) -> Iterator[Pas
                 past.note(f"shall: skipped {path}: {error.strerror}")
             done += size
             progress.update(task, completed=done)
+
+
+def _past_calls(file: BinaryIO) -> Iterator[PastCall]:
+    for agent in _READABLE:
+        file.seek(0)
+        yield from agent.transcripts.past_calls(file)
 
 
 def _files(roots: Sequence[Path]) -> Iterator[Path]:

@@ -8,13 +8,15 @@ from typing import Annotated
 
 import typer
 
+from shall.agents import AGENTS
 from shall.config import find_project, load_settings
+from shall.config.folders import PROJECT_VARIABLE
 from shall.core.errors import ShallError
 from shall.sandbox import session
-from shall.sandbox.agents import installed_agents
 from shall.sandbox.base.outside import Outside, real
 from shall.sandbox.describe import describe
 from shall.sandbox.plan import Wish
+from shall.sandbox.staging import installed_agents
 
 
 def run(
@@ -32,7 +34,7 @@ def run(
     folder, command = _split(words or [], sys.argv)
     if not os.path.isdir(folder):
         raise ShallError(f"{folder} is not a folder. A command goes after --: shall run [DIR] -- COMMAND")
-    env = {name: value for name, value in os.environ.items() if name != "CLAUDE_PROJECT_DIR"}
+    env = {name: value for name, value in os.environ.items() if name != PROJECT_VARIABLE}
     # A folder that is named is all that the agent gets, even within a larger repository.
     project = find_project(folder, env, None if folder == "." else folder)
     if project is None:
@@ -72,9 +74,7 @@ def _ports(text: str) -> tuple[int, int]:
 def _choose_agent(env: dict[str, str]) -> str:
     found = installed_agents(env)
     if not found:
-        raise ShallError(
-            "none of claude, codex and gemini is on PATH: name a command, as in `shall run -- bash`"
-        )
+        raise ShallError(f"none of {', '.join(AGENTS)} is on PATH: name a command, as in `shall run -- bash`")
     if len(found) == 1:
         return found[0]
     if not sys.stdin.isatty():

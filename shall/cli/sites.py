@@ -11,6 +11,7 @@ import typer
 
 from shall.cli.common import project_of, warn
 from shall.config import Settings, find_project, load_settings
+from shall.config.folders import PROJECT_VARIABLE
 from shall.core.errors import ShallError
 from shall.host.checkouts import checkout_at
 from shall.snapshots import quota, timeline
@@ -78,7 +79,7 @@ def find_site(project_root: Path | None) -> Site:
     if given and project != Path(os.path.realpath(given)):
         raise ShallError(f"{given} is not a project: the home folder and what contains it never are")
     general = load_settings(os.environ, None)
-    named = project if given or os.environ.get("CLAUDE_PROJECT_DIR") else None
+    named = project if given or os.environ.get(PROJECT_VARIABLE) else None
     stored = _stores_of(general, named or cwd, upwards=named is None)
     project = named or (stored[0].root if stored else project)
     settings = settings_despite_damage(project)

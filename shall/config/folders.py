@@ -9,6 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+# Names the project. Claude Code sets it for its hooks, and other agents have followed.
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
+
 
 @dataclass(frozen=True)
 class Folders:
@@ -57,7 +60,7 @@ def find_project(cwd: str, env: Mapping[str, str], given: str | Path | None = No
     def too_wide(folder: str) -> bool:
         return (home + "/").startswith(folder.rstrip("/") + "/")
 
-    named = given or env.get("CLAUDE_PROJECT_DIR")
+    named = given or env.get(PROJECT_VARIABLE)
     if named and not too_wide(root := os.path.realpath(named)):
         return Path(root)
     folder = start = os.path.realpath(cwd)

@@ -1,43 +1,85 @@
 """What the gate is asked, and what it answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 Decision = Literal["allow", "ask", "deny"]
 LevelName = Literal["allow", "judge", "ask", "deny"]
 Decider = Literal["rules", "precedent", "gemini", "ollama", "openai", "nobody"]
+# What became of a stopped call. "automatic": a hook or a setting said yes. "unanswered": nobody was there,
+# or a hook said no. "unknown": the transcript has the result, but not who decided.
+Outcome = Literal["approved", "rejected", "automatic", "unanswered", "unknown"]
+# An edit changes part of a file, and a write replaces all of it.
+Use = Literal["read", "edit", "write", "delete"]
 
 
 @dataclass(frozen=True)
-class Call:
-    """One tool call of an agent."""
-
-    command: str
-    cwd: str
-    # The caller's variables. The resident process serves many callers, so `os.environ` is never used.
-    env: Mapping[str, str] = field(repr=False)
-    project_root: str | None = None
-    id: str | None = None
-    agent: str | None = None
-    session: str | None = None
-    transcript: str | None = None
-    subagent: str | None = None
-    # Made inside `shall run`: what the sandbox confines may pass, and nothing is learned.
-    sandboxed: bool = False
+class Shell:
+    text: str
     # The agent runs it in the background, so the report of its end comes before its work is done.
     background: bool = False
-    # From `--preset`, in place of the configured one.
-    preset: str | None = None
 
 
 @dataclass(frozen=True)
 class FileAccess:
-    """A path that one of the agent's file tools is about to use."""
-
-    # An edit changes part of a file, and a write replaces all of it.
-    action: Literal["read", "edit", "write", "delete"]
+    how: Use
     path: str
+
+
+@dataclass(frozen=True)
+class Files:
+    """A call of one of the agent's file tools."""
+
+    tool: str
+    accesses: tuple[FileAccess, ...]
+
+    @property
+    def text(self) -> str:
+        return ", ".join(
+            f"{'write' if each.how == 'edit' else each.how} {each.path}" for each in self.accesses
+        )
+
+
+# Each has a `text`, which is what the log shows and what an approval covers.
+Action = Shell | Files
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where in an agent's work an event comes from."""
+
+    agent: str | None = None
+    session: str | None = None
+    # The client's own id for the call.
+    id: str | None = None
+    transcript: str | None = None
+    subagent: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Who is asking, and from where."""
+
+    cwd: str
+    # The caller's variables. The resident process serves many callers, so `os.environ` is never used.
+    env: Mapping[str, str] = field(repr=False)
+    project_root: str | None = None
+    origin: Origin = Origin()
+    # Inside `shall run`: what the sandbox confines may pass, and nothing is learned.
+    sandboxed: bool = False
+    # From `--preset`, in place of the configured one.
+    preset: str | None = None
+
+    def doing(self, action: Action) -> "Call":
+        return Call(action, **{each.name: getattr(self, each.name) for each in fields(Caller)})
+
+
+@dataclass(frozen=True)
+class Call(Caller):
+    """One tool call of an agent."""
+
+    action: Action
 
 
 @dataclass(frozen=True)
@@ -58,6 +100,8 @@ class Verdict:
     vouched: bool = False
     # Refuse outright instead of asking (`on_deny = "block"`).
     blocked: bool = False
+    # An allow that only means that we have no objection, which leaves the call to the agent's own rules.
+    silent: bool = False
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -68,3 +112,9 @@ class Verdict:
             "reason": self.reason,
             "capabilities": list(self.capabilities),
         }
+
+
+def unchecked(cause: str) -> Verdict:
+    """For an event that never reached the gate."""
+    reason = f"could not check this call ({cause}). Run `shall doctor`."
+    return Verdict("", "ask", "ask", "nobody", reason, advice="Tell the user.")

@@ -64,11 +64,22 @@ class Deed(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Target:
+    """The system that a deed acts on."""
+
+    sort: Literal["database", "cluster", "cloud", "workspace", "repository"]
+    # As the command names it: a host, a context, a profile. Empty for whichever is current.
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Act:
-    """A deed, with what a precedent would cover where the command's own words would say it badly."""
+    """A deed, with more to say of it."""
 
     deed: Deed
-    signature: str
+    # What a precedent would cover, where the command's own words would say it badly.
+    signature: str = ""
+    target: Target | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,51 +1,13 @@
-"""What the walker is told about the world, and what it reports."""
+"""What an analysis reports: effects, each with the command and the place that it belongs to."""
 
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal
 
 from shall.effects import Effect, Remote, marks
 
 # Where commands on another host start, and what `~` means there. Neither is a path on this machine.
 REMOTE_FOLDER = marks.TOKEN
 REMOTE_HOME = "/~"
-
-
-class Facts(Protocol):
-    """Facts about the machine. Each has a neutral answer for when it cannot be had."""
-
-    def real_path(self, path: str) -> str: ...
-
-    def kind_of(self, path: str) -> Literal["file", "folder"] | None: ...
-
-    def text_of(self, path: str) -> str | None:
-        """None for what is absent, binary or too large to analyse."""
-
-    def matches(self, pattern: str) -> Iterable[str]:
-        """The real paths of what a glob matches, up to a limit."""
-
-    def links_on(self, pattern: str, *, last: bool) -> list[tuple[str, str]] | None:
-        """Where each symlink that a glob goes through leads, with the rest of the glob from there.
-
-        `**` is any number of folders, links among them. A link that the last part matches counts only
-        with `last`. None if there is too much to look through.
-        """
-
-    def repository_of(self, folder: str) -> str | None: ...
-
-    def branch(self, folder: str) -> str | None: ...
-
-    def worktrees(self, repository: str) -> Iterable[str]: ...
-
-
-@dataclass(frozen=True)
-class Scene:
-    cwd: str
-    project: str | None
-    # The variables whose value is certain before the command starts, `HOME` among them.
-    variables: Mapping[str, str]
-    facts: Facts
-    is_secret: Callable[[str], bool]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,12 @@
 """Labelled commands, one JSON object a line. They are text to classify, and are never run."""
 
+import json
 import random
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
+import jsonlines
 from pydantic import BaseModel, Field, ValidationError
 
 from shall.config.section import AnyCase
@@ -48,11 +50,14 @@ def read_rows(path: Path, shape: type[Row]) -> list[Row]:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ShallError(f"{path} is not UTF-8: save it again in that encoding") from error
-    rows = []
+    rows: list[Row] = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            if line.strip():
-                rows.append(shape.model_validate_json(line))
+            rows += map(
+                shape.model_validate, jsonlines.Reader([line.strip()], loads=json.loads).iter(skip_empty=True)
+            )
+        except (jsonlines.InvalidLineError, RecursionError) as error:
+            raise ShallError(f"{path}, line {number}: Invalid JSON: {error.__cause__ or error}") from None
         except ValidationError as error:
             first = error.errors()[0]
             problem = ": ".join([*map(str, first["loc"]), first["msg"]])

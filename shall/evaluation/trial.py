@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from shall import history
 from shall.config import Settings, load_settings
-from shall.core.calls import Call, Decision, LevelName
+from shall.core.calls import Call, Decision, LevelName, Shell
 from shall.evaluation.cases import EvalCase
 from shall.evaluation.examiner import Examiner, Reply
-from shall.gate import rules, verdicts
+from shall.gate.deciding import decide, question_about
+from shall.gate.modes import Mode
 from shall.judge import Example, Opinion, Question
 
 
@@ -47,27 +47,31 @@ def run_trial(
     past_answers: Sequence[EvalCase] = (),
 ) -> Trial:
     """The history and snapshots play no part, so that a score does not depend on the day's work."""
-    call = Call(case.command, case.cwd, env, case.cwd)
-    started = time.monotonic()
-    assessment = rules.assess(call, replace(settings, project=Path(case.cwd)))
-    seconds = time.monotonic() - started
-    standing = verdicts.Standing(call, assessment, assessment.stops)
-    alone = standing.by_rules()
-    if examiner is None:
-        return Trial(case, alone.level, alone.decision, seconds, None, alone.decision, seconds)
+    call = Call(Shell(case.command), cwd=case.cwd, env=env, project_root=case.cwd)
     examples = tuple(
         Example(past.command, "ask" if past.risky else "allow")
         for past in past_answers
         if past.kind in ("", case.kind) and past.command != case.command
     )
-    findings = tuple(map(history.describe, assessment.stops))
-    reply = examiner.ask(
-        Question(assessment.for_model or case.command, case.cwd, case.cwd, findings, examples)
+    settings = replace(settings, project=Path(case.cwd))
+    mode = Mode(
+        record=False, learn=False, judge="nobody", settings=settings, examples=examples, guarded=False
     )
-    if alone.level != "judge" and settings.options.judge != "always":
-        return Trial(case, alone.level, alone.decision, seconds, reply, alone.decision, seconds)
-    by = examiner.provider.name if reply.decision else "nobody"
-    together = standing.by_model(Opinion(reply.decision or "ask", by, reply.reason))
-    return Trial(
-        case, alone.level, alone.decision, seconds, reply, together.decision, seconds + reply.seconds
-    )
+    started = time.monotonic()
+    alone = decide(call, mode)
+    seconds, rules = time.monotonic() - started, alone.verdict
+    if examiner is None:
+        return Trial(case, rules.level, rules.decision, seconds, None, rules.decision, seconds)
+    replies: list[Reply] = []
+
+    def ask(question: Question) -> Opinion:
+        replies.append(reply := examiner.ask(question))
+        return Opinion(
+            reply.decision or "ask", examiner.provider.name if reply.decision else "nobody", reply.reason
+        )
+
+    together = decide(call, replace(mode, judge=ask)).verdict
+    waited = sum(reply.seconds for reply in replies)
+    # The model alone is scored on every case, even those that the gate would not show it.
+    reply = replies[0] if replies else examiner.ask(question_about(call, settings, alone.assessment, mode))
+    return Trial(case, rules.level, rules.decision, seconds, reply, together.decision, seconds + waited)

@@ -2,8 +2,9 @@
 
 import os
 
-from shall.core.calls import Call, Verdict
+from shall.core.calls import Call, Shell, Verdict
 from shall.gate import deciding
+from shall.gate.modes import DRY_RUN
 
 
 def decide(
@@ -13,4 +14,5 @@ def decide(
 ) -> Verdict:
     """What the gate would answer, as `shall decide` does: nothing is run, logged or learned."""
     root = None if project_root is None else os.path.abspath(project_root)
-    return deciding.decide(Call(command, os.path.abspath(cwd), dict(os.environ), root), dry_run=True)
+    call = Call(Shell(command), cwd=os.path.abspath(cwd), env=dict(os.environ), project_root=root)
+    return deciding.decide(call, DRY_RUN).verdict

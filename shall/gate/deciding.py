@@ -1,22 +1,19 @@
-"""Decides a call: the rules first; for what they leave open a precedent, then a model; else a person.
+"""Decides a call: the rules first; for what they leave open a precedent, then a model; else a person."""
 
-This is the only place where the rules, the history, the judge and the snapshots meet.
-"""
-
-import os
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from shall import history, judge, snapshots
-from shall.config import Folders, Settings
-from shall.core.calls import Call, FileAccess, Verdict
-from shall.core.errors import ShallError
-from shall.core.threads import in_background
+from shall.config import Settings
+from shall.core.calls import Call, Verdict
+from shall.core.diagnostics import Diagnostics
+from shall.core.threads import within
 from shall.gate import relief, rules, verdicts
+from shall.gate.events import catch_up, diagnostics_of
+from shall.gate.modes import LIVE, Mode
 from shall.gate.verdicts import Standing
-from shall.policy import Finding, Level
+from shall.history.lessons import Lessons
+from shall.policy import Assessment, Finding, Level
 
 TIME_LIMIT = 25.0
 # The model must be done this much earlier, which leaves time for the snapshot.
@@ -24,170 +21,140 @@ _AFTER_MODEL = 3.0
 
 
 @dataclass(frozen=True)
-class _Ruling:
-    """A verdict, and what the history keeps of its grounds."""
+class Judgement:
+    """A verdict, and its grounds."""
 
     verdict: Verdict
+    assessment: Assessment = field(default_factory=lambda: Assessment(()))
+    # The findings that nothing made up for, strictest first.
     stops: tuple[Finding, ...] = ()
-    for_model: str = ""
-    prompt: str | None = None
+    # What a model said, if one was asked.
+    opinion: judge.Opinion | None = None
+    # Whether what the call puts at stake was saved.
     saved: bool = False
 
 
-def decide(call: Call, *, dry_run: bool = False) -> Verdict:
-    """Thread-safe, and never raises: a failure is an ask that names its cause. A dry run writes nothing."""
-    started = time.monotonic()
+def decide(call: Call, mode: Mode = LIVE) -> Judgement:
+    """Thread-safe. In a guarded mode it never raises: a failure is an ask that names its cause."""
+    if not mode.guarded:
+        decision = _Decision(call, mode)
+        return decision.conclude(decision.weigh())
     try:
-        settings = rules.settings_for(call)
+        decision = _Decision(call, mode)
     except Exception as error:
-        return verdicts.failed(call, error)
-    ref = "" if dry_run else history.new_ref()
-    ruling = _in_time(call, lambda: _weigh(call, settings, ref, started + TIME_LIMIT - _AFTER_MODEL, dry_run))
-    return _conclude(call, settings, ruling, ref, started, dry_run=dry_run)
-
-
-def decide_files(call: Call, accesses: Sequence[FileAccess]) -> Verdict | None:
-    """None when no path is a protected one. No model is asked, and nothing is learned."""
-    started = time.monotonic()
+        return _failure(call, mode, error)
     try:
-        settings = rules.settings_for(call)
-    except Exception as error:
-        return verdicts.failed(call, error)
-
-    ref, described = history.new_ref(), describing(call, accesses)
-
-    def weigh() -> _Ruling:
-        _catch_up(call, settings)
-        assessment = rules.assess_files(call, settings, accesses)
-        paths = [each.path for each in accesses if each.action != "read" and os.path.lexists(each.path)]
-        trigger = None if all(each.action == "edit" for each in accesses) else call.command
-        taken = relief.take_for_files(described, settings, paths, trigger, ref) if paths else relief.NO_COVER
-        case = Standing(call, assessment, assessment.stops)
-        verdict = case.with_note(case.by_rules(), relief.promise(call, assessment, taken, ref))
-        return _Ruling(verdict, assessment.stops, saved=not taken.failure)
-
-    ruling = _in_time(call, weigh)
-    if ruling.verdict.decision != "allow":
-        return _conclude(described, settings, ruling, ref, started, file_tool=True)
-    if ruling.saved:
-        _conclude(described, settings, ruling, ref, started, file_tool=True)
-    return None
-
-
-def describing(call: Call, accesses: Sequence[FileAccess]) -> Call:
-    """A file tool's call as the log shows it, which is also what an approval covers."""
-    words = (f"{'write' if each.action == 'edit' else each.action} {each.path}" for each in accesses)
-    return replace(call, command=", ".join(words))
-
-
-def note_ran(call: Call) -> None:
-    with suppress(Exception):
-        snapshots.note_end(Folders.of(call.env).state, history.call_key(call))
-    with suppress(Exception):
-        settings = rules.settings_for(call)
-        _catch_up(call, settings)
-        history.mark_ran(call, settings)
-
-
-def note_event(call: Call) -> None:
-    """A session started, paused or ended."""
-    with suppress(Exception):
-        _catch_up(call, rules.settings_for(call))
-
-
-def _weigh(call: Call, settings: Settings, ref: str, deadline: float, dry_run: bool) -> _Ruling:
-    if not dry_run:
-        _catch_up(call, settings)
-    assessment = rules.assess(call, settings)
-
-    def snapshot() -> tuple[Standing, snapshots.Cover]:
-        taken = relief.take(call, settings, assessment, ref, dry_run=dry_run)
-        return Standing(call, assessment, relief.uncovered(call, settings, assessment, taken)), taken
-
-    early = relief.can_help(call, settings, assessment)
-    case, taken = snapshot() if early else (Standing(call, assessment, assessment.stops), relief.NO_COVER)
-    verdict, opinion = _rule(case, settings, deadline, dry_run)
-    # The snapshot comes last, since files may change while a model thinks. One that ran out of time has
-    # held the command up long enough.
-    if not early or (opinion and taken.whole):
-        latest, taken = snapshot()
-        if not set(latest.stops) <= set(case.stops):
-            case, verdict = latest, latest.by_rules()
-    prompt = opinion.prompt if opinion else None
-    if verdict.decision != "allow":
-        verdict = case.with_note(verdict, relief.promise(call, assessment, taken, ref))
-    return _Ruling(verdict, case.stops, assessment.for_model, prompt, saved=not taken.failure)
-
-
-def _rule(
-    case: Standing, settings: Settings, deadline: float, dry_run: bool
-) -> tuple[Verdict, judge.Opinion | None]:
-    call = case.call
-    for_a_model = case.level is Level.JUDGE or settings.options.judge == "always"
-    if not for_a_model or (case.stops and history.is_approved(call, settings)):
-        return case.by_rules(), None
-    lessons = history.lessons_for(call.cwd, settings)
-    unsettled = lessons.without_precedent(case.stops)
-    if case.stops and not unsettled:
-        return case.by_precedent(), None
-    command = case.assessment.for_model or call.command
-    project = str(settings.project) if settings.project else None
-    examples = lessons.for_prompt(command, case.stops) if settings.options.provider != "none" else ()
-    question = judge.Question(
-        command, call.cwd, project, tuple(map(history.describe, case.stops[:100])), examples
-    )
-    opinion = judge.consult(question, settings, deadline=deadline, dry_run=dry_run, env=call.env)
-    return replace(case, stops=unsettled).by_model(opinion), opinion
-
-
-def _conclude(
-    call: Call,
-    settings: Settings,
-    ruling: _Ruling,
-    ref: str,
-    started: float,
-    *,
-    dry_run: bool = False,
-    file_tool: bool = False,
-) -> Verdict:
-    verdict = ruling.verdict
-    has_leave = history.is_approved if dry_run else history.use_approval
-    if verdict.decision != "allow" and has_leave(call, settings):
-        verdict = verdicts.approved(verdict)
-    elif verdict.decision == "deny" and settings.options.on_deny == "block":
-        verdict = replace(verdict, blocked=True)
-    if dry_run:
-        return verdict
-    with suppress(Exception):  # A history that cannot be written does not change the verdict.
-        name = history.log(
-            call,
-            settings,
-            verdict,
-            ref=ref,
-            seconds=time.monotonic() - started,
-            stops=ruling.stops,
-            for_model=ruling.for_model,
-            prompt=ruling.prompt,
-            file_tool=file_tool,
-            saved=ruling.saved,
-        )
-        verdict = replace(verdict, id=name)
-    return verdict
-
-
-def _catch_up(call: Call, settings: Settings) -> None:
-    """What every real event does first. Neither step may stop the call."""
-    with suppress(Exception):
-        snapshots.keep_watch(settings)
-    with suppress(Exception):
-        history.settle(call, settings)
-
-
-def _in_time(call: Call, work: Callable[[], _Ruling]) -> _Ruling:
-    """Runs `work` in a thread that is left behind if it hangs, as on a dead network mount."""
-    try:
-        return in_background(work).result(TIME_LIMIT)
-    except TimeoutError:
-        return _Ruling(verdicts.failed(call, ShallError(f"the limit of {TIME_LIMIT:g} s has passed")))
+        # In a thread that is left behind if it hangs, as on a dead network mount.
+        judgement = within(TIME_LIMIT, decision.weigh)
     except (Exception, SystemExit) as error:
-        return _Ruling(verdicts.failed(call, error))
+        judgement = _failure(call, mode, error)
+    return decision.conclude(judgement)
+
+
+def question_about(call: Call, settings: Settings, standing: Assessment, mode: Mode) -> judge.Question:
+    """What a model is asked about the findings that stand."""
+    command, examples = standing.for_model or call.action.text, mode.examples
+    if mode.learn and settings.options.provider != "none":
+        examples = history.lessons_for(call.cwd, settings).for_prompt(command, standing.stops)
+    project = str(settings.project) if settings.project else None
+    return judge.Question(
+        command, call.cwd, project, tuple(map(history.describe, standing.stops[:100])), examples
+    )
+
+
+class _Decision:
+    def __init__(self, call: Call, mode: Mode) -> None:
+        self._started = time.monotonic()
+        self._call = call
+        self._mode = mode
+        self._settings = mode.settings or rules.settings_for(call)
+        self._diagnostics = _diagnostics(call, mode)
+        # Its name in the history, which its prompt and its snapshot need beforehand.
+        self._ref = history.new_ref() if mode.record else ""
+
+    def weigh(self) -> Judgement:
+        call, settings = self._call, self._settings
+        if self._mode.record:
+            catch_up(call, settings, self._diagnostics)
+        assessment = rules.assess(call, settings)
+        early = self._mode.learn and relief.can_help(call, settings, assessment)
+        standing, cover = (
+            self._save(assessment) if early else (Standing(call, assessment, assessment.stops), None)
+        )
+        verdict, opinion = self._rule(standing)
+        # The snapshot comes last, since files may change while a model thinks. One that ran out of time has
+        # held the command up long enough.
+        if self._mode.learn and (cover is None or (opinion and cover.whole)):
+            latest, cover = self._save(assessment)
+            if not set(latest.stops) <= set(standing.stops):
+                standing, verdict = latest, latest.by_rules()
+        if cover and verdict.decision != "allow":
+            verdict = standing.with_note(verdict, relief.promise(call, assessment, cover, self._ref))
+        return Judgement(
+            verdict, assessment, standing.stops, opinion, saved=bool(cover and not cover.failure)
+        )
+
+    def conclude(self, judgement: Judgement) -> Judgement:
+        call, settings, verdict = self._call, self._settings, judgement.verdict
+        has_leave = history.use_approval if self._mode.record else history.is_approved
+        if verdict.decision != "allow" and self._mode.learn and has_leave(call, settings):
+            verdict = verdicts.approved(verdict)
+        elif verdict.decision == "deny" and settings.options.on_deny == "block":
+            verdict = replace(verdict, blocked=True)
+        if self._mode.record and (judgement.saved or not verdict.silent):
+            with self._diagnostics.passing_over("writing the history"):
+                name = history.log(
+                    call,
+                    settings,
+                    verdict,
+                    ref=self._ref,
+                    seconds=time.monotonic() - self._started,
+                    stops=judgement.stops,
+                    for_model=judgement.assessment.for_model,
+                    prompt=judgement.opinion.prompt if judgement.opinion else None,
+                    saved=judgement.saved,
+                )
+                verdict = replace(verdict, id=name)
+        return replace(judgement, verdict=verdict)
+
+    def _save(self, assessment: Assessment) -> tuple[Standing, snapshots.Cover]:
+        """A snapshot that fails covers nothing, and changes nothing else about the verdict."""
+        call, settings = self._call, self._settings
+        cover = snapshots.Cover(failure="saving failed, and `shall doctor` shows where to read why")
+        with self._diagnostics.passing_over("taking a snapshot"):
+            cover = relief.take(call, settings, assessment, self._ref, dry_run=not self._mode.record)
+        if cover.error:
+            self._diagnostics.note("taking a snapshot", cover.error)
+        return Standing(call, assessment, relief.uncovered(call, settings, assessment, cover)), cover
+
+    def _rule(self, standing: Standing) -> tuple[Verdict, judge.Opinion | None]:
+        call, settings, mode = self._call, self._settings, self._mode
+        always = settings.options.judge == "always" and mode.judge != "nobody"
+        for_a_model = (standing.level is Level.JUDGE or always) and not standing.assessment.partial
+        if not for_a_model or (standing.stops and mode.learn and history.is_approved(call, settings)):
+            return standing.by_rules(), None
+        lessons = history.lessons_for(call.cwd, settings) if mode.learn else Lessons("")
+        unsettled = lessons.without_precedent(standing.stops)
+        if standing.stops and not unsettled:
+            return standing.by_precedent(), None
+        opinion = self._consult(replace(standing.assessment, findings=standing.stops))
+        return replace(standing, stops=unsettled).by_model(opinion), opinion
+
+    def _consult(self, standing: Assessment) -> judge.Opinion:
+        call, settings, mode = self._call, self._settings, self._mode
+        if mode.judge == "nobody":
+            return judge.NOT_IN_USE
+        question = question_about(call, settings, standing, mode)
+        if mode.judge != "configured":
+            return mode.judge(question)
+        deadline = self._started + TIME_LIMIT - _AFTER_MODEL
+        return judge.consult(question, settings, deadline=deadline, dry_run=not mode.record, env=call.env)
+
+
+def _failure(call: Call, mode: Mode, error: BaseException) -> Judgement:
+    _diagnostics(call, mode).note("deciding a call", error)
+    return Judgement(verdicts.failed(call.action.text, error))
+
+
+def _diagnostics(call: Call, mode: Mode) -> Diagnostics:
+    return diagnostics_of(call.env) if mode.record else Diagnostics(None)

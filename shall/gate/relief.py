@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from shall import snapshots
 from shall.config import Settings
-from shall.core.calls import Call
+from shall.core.calls import Call, Files, Shell
 from shall.core.redaction import redact
 from shall.history import call_key, describe
 from shall.policy import Assessment, Finding, Level, Reach
-from shall.policy.kinds import KINDS
+from shall.policy.kinds import Kind
 from shall.snapshots import Cover, Risk
 
 NO_COVER = Cover(failure="no snapshot was taken")
@@ -21,43 +22,41 @@ _LEAVES_WORK_RUNNING = re.compile(r"(?<![&>|<])&(?![&>])")
 
 
 def take(call: Call, settings: Settings, assessment: Assessment, ref: str, *, dry_run: bool) -> Cover:
-    """A snapshot that fails covers nothing, and changes nothing else about the verdict."""
-    trigger = assessment.snapshot_trigger or ("sandbox" if can_help(call, settings, assessment) else None)
-    if trigger is None or (dry_run and not assessment.stops):
+    match call.action:
+        case Shell():
+            risk = _risk_of_command(call, call.action, settings, assessment)
+        case Files():
+            risk = _risk_of_file_tool(call, call.action)
+    if risk is None or (dry_run and not assessment.stops):
         return NO_COVER
-    findings = assessment.findings
+    if dry_run:
+        return snapshots.would_cover(settings, risk.paths)
+    return snapshots.protect(settings, replace(risk, sandboxed=call.sandboxed, ref=ref))
+
+
+def _risk_of_command(call: Call, shell: Shell, settings: Settings, assessment: Assessment) -> Risk | None:
+    trigger = assessment.snapshot_trigger or ("sandbox" if can_help(call, settings, assessment) else None)
+    if trigger is None:
+        return None
+    findings, text = assessment.findings, shell.text[:10_000]
     in_project = [finding for finding in findings if finding.reach is Reach.PROJECT]
     # A finding that names no path may touch any.
     paths = [path for finding in in_project for path in finding.paths or (str(settings.project),)]
-    paths += [
-        path
-        for finding in findings
-        if finding.reach is not Reach.PROJECT and _harms(finding)
-        for path in finding.paths
-    ]
-    paths = list(dict.fromkeys(paths))
-    if dry_run:
-        return _or_failure(lambda: snapshots.would_cover(settings, paths))
-    goes_on = call.background or _LEAVES_WORK_RUNNING.search(call.command[:10_000]) is not None
-    risk = Risk(
-        redact(call.command[:10_000])[:1000],
+    paths += [path for finding in findings if finding.paths and _harms(finding) for path in finding.paths]
+    return Risk(
+        redact(text)[:1000],
         trigger,
-        paths,
+        list(dict.fromkeys(paths)),
         destructive=bool(in_project) or any(finding.reach is Reach.MACHINE for finding in findings),
         sweeping=not paths or assessment.touches_unnamed,
-        sandboxed=call.sandboxed,
-        ref=ref,
-        key="" if goes_on else call_key(call),
+        key="" if shell.background or _LEAVES_WORK_RUNNING.search(text) else call_key(call),
     )
-    return _or_failure(lambda: snapshots.protect(settings, risk))
 
 
-def take_for_files(
-    call: Call, settings: Settings, paths: Sequence[str], trigger: str | None, ref: str
-) -> Cover:
-    """Before a file tool overwrites or deletes `paths`. A mere edit has no `trigger`."""
-    risk = Risk(call.command[:1000], trigger, paths, sandboxed=call.sandboxed, ref=ref, key=call_key(call))
-    return _or_failure(lambda: snapshots.protect(settings, risk))
+def _risk_of_file_tool(call: Call, files: Files) -> Risk | None:
+    paths = [each.path for each in files.accesses if each.how != "read" and os.path.lexists(each.path)]
+    trigger = None if all(each.how == "edit" for each in files.accesses) else files.tool
+    return Risk(files.text[:1000], trigger, paths, key=call_key(call)) if paths else None
 
 
 def can_help(call: Call, settings: Settings, assessment: Assessment) -> bool:
@@ -66,7 +65,9 @@ def can_help(call: Call, settings: Settings, assessment: Assessment) -> bool:
 
 def uncovered(call: Call, settings: Settings, assessment: Assessment, cover: Cover) -> tuple[Finding, ...]:
     stops = assessment.stops
-    if not (stops and cover.whole and (call.sandboxed or settings.options.snapshot.trust)):
+    if assessment.partial or not (
+        stops and cover.whole and (call.sandboxed or settings.options.snapshot.trust)
+    ):
         return stops
     # The sandbox confines what no snapshot holds. Trust has only the promise to go by.
     restorable = cover.keeps_work and (call.sandboxed or not any(_beyond_undo(call, assessment)))
@@ -96,13 +97,6 @@ def promise(call: Call, assessment: Assessment, cover: Cover, ref: str) -> str:
     return f"{undo} can bring all of it back."
 
 
-def _or_failure(save: Callable[[], Cover]) -> Cover:
-    try:
-        return save()
-    except Exception as error:
-        return Cover(failure=str(error) or type(error).__name__)
-
-
 def _beyond_undo(call: Call, assessment: Assessment) -> Iterator[str]:
     """The harm that no snapshot of the project makes up for, whether or not the user lets it pass."""
     for finding in assessment.findings:
@@ -113,9 +107,9 @@ def _beyond_undo(call: Call, assessment: Assessment) -> Iterator[str]:
 
 
 def _harms(finding: Finding) -> bool:
-    if finding.kind == "file.delete-temp":
+    if finding.kind == Kind.FILE_DELETE_TEMP:
         return any(map(os.path.lexists, finding.paths))
-    return finding.kind in KINDS and KINDS[finding.kind].level > Level.ALLOW
+    return finding.kind.level > Level.ALLOW
 
 
 def _first_of(things: Sequence[str]) -> str:

@@ -4,37 +4,42 @@ import functools
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import shall
-from shall.analysis.trace import Trace
+from shall.agents import AGENTS
+from shall.analysis.actions import analyse
+from shall.analysis.scene import Scene
 from shall.config import Settings, find_project, load_settings
+from shall.config.folders import PROJECT_VARIABLE
 from shall.config.load import PROJECT_FILE
 from shall.config.policy import PolicySettings
 from shall.config.section import not_known
-from shall.core.calls import Call, FileAccess
+from shall.core.calls import Call, Caller, Files
 from shall.core.errors import ShallError
-from shall.effects import Delete, Effect, Read, Write
-from shall.effects.paths import from_home, is_within
-from shall.effects.steps import Command, Context, Scene
+from shall.effects.paths import is_within
 from shall.host.files import Host
 from shall.policy import Assessment, Level
-from shall.policy.assess import Policy, findings_of
-from shall.policy.assess import assess as assess_text
-from shall.policy.kinds import CAPABILITIES, KINDS
+from shall.policy.assess import Policy, assess_guards
+from shall.policy.assess import assess as assess_steps
+from shall.policy.capabilities import CAPABILITIES
+from shall.policy.kinds import KINDS
 from shall.policy.levels import Combination, Levels, Rule
+from shall.policy.names import AgentNames
 from shall.policy.place import TEMP_FOLDERS, Place
 
-_PROTECTIONS = frozenset(
-    "secret.read secret.write self.change file.write-startup file.write-system file.write-device "
-    "git.internals file.overwrite-unique file.delete-unique".split()
+_PASSED_VARIABLES = ("VIRTUAL_ENV", PROJECT_VARIABLE)
+_AGENT_NAMES = AgentNames(
+    *(
+        " ".join(getattr(agent.footprint, part) for agent in AGENTS.values())
+        for part in ("folder", "settings", "internals", "secrets", "notes")
+    )
 )
-_PASSED_VARIABLES = ("VIRTUAL_ENV", "CLAUDE_PROJECT_DIR")
 
 
-def settings_for(call: Call) -> Settings:
+def settings_for(call: Caller) -> Settings:
     settings = load_settings(call.env, find_project(call.cwd, call.env, call.project_root))
     if call.preset:
         return replace(settings, options=settings.options.model_copy(update={"preset": call.preset}))
@@ -42,37 +47,23 @@ def settings_for(call: Call) -> Settings:
 
 
 def assess(call: Call, settings: Settings) -> Assessment:
-    policy = policy_for(call, settings)
-    variables = {name: call.env[name] for name in _PASSED_VARIABLES if call.env.get(name)}
-    variables["TMPDIR"] = call.env.get("TMPDIR") or "/tmp"
-    if call.env.get("CONDA_DEFAULT_ENV", "base") != "base":
-        variables.setdefault("VIRTUAL_ENV", call.env.get("CONDA_PREFIX", ""))
-    return assess_text(
-        call.command, policy.place.facts.real_path(os.path.abspath(call.cwd)), variables, policy
+    policy = _policy_for(call, settings)
+    place, env = policy.place, call.env
+    variables = {name: env[name] for name in _PASSED_VARIABLES if env.get(name)}
+    variables |= {"TMPDIR": env.get("TMPDIR") or "/tmp", "HOME": place.home}
+    if env.get("CONDA_DEFAULT_ENV", "base") != "base":
+        variables.setdefault("VIRTUAL_ENV", env.get("CONDA_PREFIX", ""))
+    cwd = place.facts.real_path(os.path.abspath(call.cwd))
+    scene = Scene(cwd, place.project, variables, place.facts, functools.cache(place.is_secret))
+    steps, for_model = analyse(call.action, scene)
+    return (
+        assess_guards(steps, policy)
+        if isinstance(call.action, Files)
+        else assess_steps(steps, policy, for_model)
     )
 
 
-def assess_files(call: Call, settings: Settings, accesses: Sequence[FileAccess]) -> Assessment:
-    """The findings on protected paths alone: secrets, start-up files, the system, shall and the agent."""
-    policy = policy_for(call, settings)
-    place = policy.place
-    trace = Trace(Scene(call.cwd, place.project, {}, place.facts, place.is_secret), 2 * len(accesses))
-    for access in accesses:
-        path = from_home(access.path, place.home)
-        # What may not be overwritten may not be deleted either, and deleting can be worse.
-        effects: dict[str, list[Effect]] = {
-            "read": [Read(path, recursive=True)],
-            "edit": [Write(path)],
-            "write": [Write(path)],
-            "delete": [Write(path), Delete(path)],
-        }
-        for effect in effects[access.action]:
-            trace.add(effect, Command(call.command), Context(), (call.cwd,))
-    findings = findings_of(trace.steps, policy)
-    return Assessment(tuple(finding for finding in findings if finding.kind in _PROTECTIONS))
-
-
-def policy_for(call: Call, settings: Settings) -> Policy:
+def _policy_for(call: Caller, settings: Settings) -> Policy:
     env = call.env
     host = Host(str(settings.project)) if call.sandboxed else Host()
     home = host.real_path(str(settings.folders.home))
@@ -94,6 +85,7 @@ def policy_for(call: Call, settings: Settings) -> Policy:
         project=str(settings.project) if settings.project else None,
         home=home,
         facts=host,
+        agents=_AGENT_NAMES,
         temp_folders=TEMP_FOLDERS if is_within(home, temp) else (temp, *TEMP_FOLDERS),
         trusted_folders=tuple(map(real, settings.options.trusted_folders)),
         secret_paths=tuple(pattern for glob in secret_globs for pattern in (glob, f"{glob}/*")),
@@ -111,13 +103,8 @@ def _own_paths(settings: Settings, env: Mapping[str, str]) -> Iterable[str | Pat
     if runtime := env.get("XDG_RUNTIME_DIR"):
         yield os.path.join(runtime, "shall")
     yield from filter(None, [settings.history_file])
-    # A dotfile manager may keep the real settings elsewhere, behind a symlink.
-    for variable, folder, names in (
-        ("CLAUDE_CONFIG_DIR", "~/.claude", ("settings.json",)),
-        ("CODEX_HOME", "~/.codex", ("config.toml", "hooks.json")),
-        ("", "~/.gemini", ("settings.json",)),
-    ):
-        yield from (os.path.join(env.get(variable) or folder, name) for name in names)
+    for footprint in (agent.footprint for agent in AGENTS.values()):
+        yield from (footprint.user_folder(env) / name for name in footprint.linked.split())
 
 
 @functools.lru_cache(maxsize=64)
@@ -140,7 +127,7 @@ def _levels(policy: PolicySettings, sources: Mapping[str, str]) -> Levels:
                 raise ShallError(f"{source}: {key}: {not_known(what, name, known)}")
     return Levels(
         policy.preset == "yah",
-        {name: Level[level.upper()] for name, level in policy.kinds.items()},
+        {KINDS[name]: Level[level.upper()] for name, level in policy.kinds.items()},
         {name: Level[level.upper()] for name, level in policy.capabilities.items()},
         tuple(Combination(c.capabilities, Level[c.level.upper()], c.message) for c in policy.combinations),
         tuple(Rule(tuple(shlex.split(r.command)), Level[r.level.upper()], r.message) for r in policy.rules),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shall.config import Settings
 from shall.config.policy import RuleSettings
-from shall.core.calls import Call
+from shall.core.calls import Call, Shell
 from shall.core.redaction import HIDDEN, UNCLEAR
 from shall.gate import rules
 from shall.history.record import Record
@@ -44,7 +44,7 @@ def suggestions(answers: Sequence[Record], settings: Settings, env: Mapping[str,
             by_rule.setdefault(_pattern(words, varied), []).append((record, words))
         for pattern, covered in by_rule.items():
             record, words = covered[-1]
-            if _is_sound(pattern, Call(shlex.join(words), record.cwd or "/", env), settings):
+            if _is_sound(pattern, Call(Shell(shlex.join(words)), cwd=record.cwd or "/", env=env), settings):
                 found.append(Suggestion(pattern, tuple(dict.fromkeys(record for record, _ in covered))))
     return sorted(found, key=lambda suggestion: -len(suggestion.evidence))
 
@@ -57,7 +57,7 @@ def _approved(
     for record in answers:
         if record.level not in ("ask", "deny") or record.file_tool or record.omitted:
             continue
-        for words in _asked_about(Call(record.command, record.cwd or "/", env), settings):
+        for words in _asked_about(Call(Shell(record.command), cwd=record.cwd or "/", env=env), settings):
             shape = tuple(None if word.isascii() and word.isdigit() else word for word in words)
             if record.answer == "rejected":
                 groups.pop(shape, None)

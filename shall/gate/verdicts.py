@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from shall.core.calls import Call, Decider, Decision, LevelName, Verdict
-from shall.core.errors import ShallError
+from shall.core.errors import cause_of
 from shall.core.redaction import redact
 from shall.core.text import excerpt
 from shall.history import describe
@@ -40,7 +40,7 @@ class Standing:
             why = "The sandbox and a snapshot cover it." if self.call.sandboxed else "A snapshot covers it."
             return self._verdict("allow", "rules", f"{_named(covered)} {why}")
         verdict = self._verdict("allow", "rules", self.assessment.reason)
-        return replace(verdict, vouched=self.assessment.vouched)
+        return replace(verdict, vouched=self.assessment.vouched, silent=self.assessment.partial)
 
     def by_precedent(self) -> Verdict:
         # A precedent speaks for its own part of the command, not for whatever else is chained to it.
@@ -75,7 +75,7 @@ class Standing:
         messages = " ".join(dict.fromkeys(finding.message for finding in self.stops if finding.message))
         advice = "" if decision == "allow" else _plain(messages, 1000) or _ADVICE[level]
         capabilities = self.assessment.capabilities
-        return Verdict(self.call.command, decision, level, by, reason, capabilities, advice=advice)
+        return Verdict(self.call.action.text, decision, level, by, reason, capabilities, advice=advice)
 
 
 def approved(verdict: Verdict) -> Verdict:
@@ -83,11 +83,10 @@ def approved(verdict: Verdict) -> Verdict:
     return replace(verdict, decision="allow", by="precedent", reason=reason, advice="", vouched=True)
 
 
-def failed(call: Call, error: BaseException) -> Verdict:
-    cause = str(error) if isinstance(error, ShallError) else f"{type(error).__name__}: {error}"
-    reason = f"shall could not decide: {_plain(cause).rstrip('.')}."
+def failed(command: str, error: BaseException) -> Verdict:
+    reason = f"shall could not decide: {_plain(cause_of(error)).rstrip('.')}."
     advice = "Tell the user, who can run `shall doctor`."
-    return Verdict(call.command, "ask", "ask", "nobody", reason, advice=advice)
+    return Verdict(command, "ask", "ask", "nobody", reason, advice=advice)
 
 
 def _named(findings: Sequence[Finding]) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from shall import agents
+from shall.agents.transcripts import size_of
 from shall.config import Settings, private_folder
-from shall.core.calls import Call, Verdict
+from shall.core.calls import Call, Files, Verdict
 from shall.core.redaction import redact
 from shall.core.text import excerpt
-from shall.history import transcripts
 from shall.history.record import VERSION, Record, digest_of, fingerprint
 from shall.history.store import History, history_of
 from shall.policy import Finding
@@ -29,28 +30,28 @@ def log(
     stops: Sequence[Finding] = (),
     for_model: str = "",
     prompt: str | None = None,
-    file_tool: bool = False,
     saved: bool = False,
 ) -> str | None:
     """Returns the new record's ID."""
     history = history_of(settings)
     if history is None:
         return None
-    command = _kept(call.command, MAX_COMMAND)
+    text, origin = call.action.text, call.origin
+    command = _kept(text, MAX_COMMAND)
     optional: dict[str, object] = {
         "project": settings.project and str(settings.project),
-        "agent": call.agent,
-        "session": call.session,
+        "agent": origin.agent,
+        "session": origin.session,
         "sandboxed": call.sandboxed,
-        "file_tool": file_tool,
+        "file_tool": isinstance(call.action, Files),
         "saved": saved,
-        "omitted": max(0, len(call.command) - MAX_COMMAND),
+        "omitted": max(0, len(text) - MAX_COMMAND),
         "stops": [_stop(finding) for finding in stops[:MAX_STOPS]],
         "prompt": prompt and fingerprint(prompt),
     }
     fields: dict[str, object] = {
         "ts": datetime.now(UTC).isoformat(timespec="milliseconds"),
-        "id": call.id or ref,
+        "id": origin.id or ref,
         "command": command,
         "cwd": call.cwd,
         "ai_decision": verdict.decision,
@@ -64,10 +65,11 @@ def log(
         **{name: value for name, value in optional.items() if value},
     }
     if verdict.decision != "allow":
-        if for_model and for_model != call.command:
+        if for_model and for_model != text:
             fields["for_model"] = _kept(for_model, MAX_COMMAND)
-        if transcript := transcripts.transcript_of(call):
-            fields |= {"transcript": transcript, "transcript_size": transcripts.size_of(transcript)}
+        # A path named inside the sandbox is never opened.
+        if not call.sandboxed and (transcript := agents.named(origin.agent).transcripts.file_of(origin)):
+            fields |= {"transcript": transcript, "transcript_size": size_of(transcript)}
         fields["outcome"] = None
     older_are_gone = history.append(fields | {"executed": None})
     try:

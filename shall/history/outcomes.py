@@ -5,10 +5,11 @@ import weakref
 from collections.abc import Sequence
 from itertools import islice
 
+from shall import agents
+from shall.agents import transcripts
 from shall.config import Settings
-from shall.core.calls import Call
-from shall.history import transcripts
-from shall.history.record import Outcome, Record, digest_of, scope_of
+from shall.core.calls import Call, Caller, Outcome
+from shall.history.record import Record, digest_of, scope_of
 from shall.history.store import Changes, history_of
 
 # Asks of sessions that were killed stay open for ever, and must not slow every later call.
@@ -23,16 +24,16 @@ def mark_ran(call: Call, settings: Settings) -> None:
     digest = digest_of(call, settings.project)
 
     def is_this_call(record: Record) -> bool:
-        if record.sandboxed != call.sandboxed or record.session not in (None, call.session):
+        if record.sandboxed != call.sandboxed or record.session not in (None, call.origin.session):
             return False
-        return record.id == call.id if call.id else record.digest == digest
+        return record.id == call.origin.id if call.origin.id else record.digest == digest
 
     def choose(records: Sequence[Record]) -> Changes:
         matches = (record for record in reversed(records) if is_this_call(record))
         record = next(matches, None)
         # Without ids, equal commands that run side by side look alike. An older ask, though, may
         # be one that was refused, so only allowed calls are matched further back.
-        if record and record.executed and not call.id:
+        if record and record.executed and not call.origin.id:
             record = next((other for other in matches if not other.executed and not other.stopped), None)
         return {record: {"executed": True}} if record and not record.executed else {}
 
@@ -40,7 +41,7 @@ def mark_ran(call: Call, settings: Settings) -> None:
         history.amend(choose)
 
 
-def settle(call: Call, settings: Settings) -> None:
+def settle(call: Caller, settings: Settings) -> None:
     """Close the open asks of this session and this project whose results have reached a transcript."""
     history = history_of(settings)
     if history is None or call.sandboxed:
@@ -49,7 +50,7 @@ def settle(call: Call, settings: Settings) -> None:
     waiting = (
         ask
         for ask in reversed(history.open_asks())
-        if (ask.scope == scope or ask.session == call.session) and transcripts.known_as(ask)
+        if (ask.scope == scope or ask.session == call.origin.session) and _known_as(ask)
     )
     by_file: dict[str, list[Record]] = {}
     for ask in islice(waiting, MAX_OPEN_ASKS):
@@ -68,6 +69,10 @@ def settle(call: Call, settings: Settings) -> None:
         )
 
 
+def _known_as(ask: Record) -> str | None:
+    return agents.named(ask.agent).transcripts.known_as(ask.id, ask.command, ran=bool(ask.executed))
+
+
 def _search(path: str, asks: Sequence[Record]) -> dict[str, Outcome]:
     """The outcomes in the part of one transcript that is new, by name. `asks` are newest first."""
     size = transcripts.size_of(path)
@@ -78,11 +83,11 @@ def _search(path: str, asks: Sequence[Record]) -> dict[str, Outcome]:
     found: dict[str, Outcome] = {}
     if position == size:
         return found
-    known = {transcripts.known_as(ask): ask for ask in reversed(asks)}
+    known = {_known_as(ask): ask for ask in reversed(asks)}
     with open(path, "rb") as file:
         file.seek(position)
         for line in transcripts.lines(file):
-            for key, outcome in transcripts.outcomes(line):
+            for key, outcome in agents.named(asks[0].agent).transcripts.outcomes(line):
                 if (ask := known.get(key)) and position >= starts[ask]:
                     found.setdefault(ask.name, outcome)
             # A last row that is still being written is read again next time.

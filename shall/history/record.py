@@ -1,26 +1,25 @@
 """One line of the history. The first seven fields are the Nushell shall's, whose files open as they are."""
 
 import hashlib
+import io
 import json
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
+import jsonlines
 from pydantic import TypeAdapter
 
 from shall.config import Settings
-from shall.core.calls import Call
+from shall.core.calls import Call, Outcome
 from shall.core.redaction import redact
 
 VERSION = 1
 # In `Record.forgotten`, the id that stands for every lesson.
 EVERYTHING = "all"
 
-# "automatic": a hook or a setting said yes. "unanswered": nobody was there, or a hook said no.
-# "unknown": the transcript has the result, but not who decided.
-Outcome = Literal["approved", "rejected", "automatic", "unanswered", "unknown"]
 Answer = Literal["approved", "rejected"]
 
 
@@ -118,19 +117,27 @@ class Record:
 
 
 _RECORD = TypeAdapter(Record)
+_ASCII = json.JSONEncoder(separators=(",", ":"))
 
 
 def parse(line: bytes) -> Record | None:
     """None for a damaged line."""
     try:
-        return _RECORD.validate_python(json.loads(line))
+        return _RECORD.validate_python(fields_of(line))
     except (ValueError, RecursionError):
         return None
 
 
+def fields_of(line: bytes) -> dict[str, Any]:
+    """Raises `ValueError` for a damaged line."""
+    return jsonlines.Reader([line], loads=json.loads).read(type=dict)
+
+
 def encode(fields: dict[str, object]) -> bytes:
     """One line of ASCII, so that `tail` on the file cannot drive a terminal either."""
-    return json.dumps(fields, separators=(",", ":")).encode()
+    line = io.BytesIO()
+    jsonlines.Writer(line, dumps=_ASCII.encode).write(fields)
+    return line.getvalue().rstrip()
 
 
 def fingerprint(*parts: object) -> str:
@@ -139,12 +146,12 @@ def fingerprint(*parts: object) -> str:
 
 def digest_of(call: Call, project: object) -> str:
     """Stands for one exact command in one place, secrets included."""
-    return fingerprint(call.command, call.cwd, project, call.sandboxed)
+    return fingerprint(call.action.text, call.cwd, project, call.sandboxed)
 
 
 def call_key(call: Call) -> str:
     """The same for the events before and after one call."""
-    return fingerprint(call.session, call.sandboxed, call.id or (call.command, call.cwd))
+    return fingerprint(call.origin.session, call.sandboxed, call.origin.id or (call.action.text, call.cwd))
 
 
 def new_ref() -> str:

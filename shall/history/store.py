@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import functools
-import json
 import os
 import stat
 import threading
@@ -14,7 +13,7 @@ from typing import BinaryIO
 
 from shall.config import Settings, private_folder, replace_file
 from shall.core.errors import ShallError
-from shall.history.record import Record, encode, parse
+from shall.history.record import Record, encode, fields_of, parse
 from shall.history.view import Position, View, split
 
 MAX_LINES = 1500
@@ -80,7 +79,7 @@ class History:
         with self._locked() as file:
             places = self._view.places
             edits = {
-                record: encode({**json.loads(places[record].line), **fields}).ljust(len(places[record].line))
+                record: encode({**fields_of(places[record].line), **fields}).ljust(len(places[record].line))
                 for record, fields in choose(self._view.records).items()
             }
             if any(len(line) > len(places[record].line) for record, line in edits.items()):

@@ -30,7 +30,7 @@ class Checkout:
         with suppress(OSError):
             for name in os.listdir(f"{self.common}/worktrees"):
                 entry = f"{self.common}/worktrees/{name}"
-                root = os.path.dirname(_pointer(entry, "gitdir"))
+                root = os.path.dirname(pointed_at(f"{entry}/gitdir") or entry)
                 # It must point back, or a forged entry would do.
                 if root != self.root and git_folder(root) == entry:
                     yield root
@@ -38,9 +38,9 @@ class Checkout:
 
 def checkout_at(root: str) -> Checkout:
     git = git_folder(root)
-    common = _pointer(git, "commondir")
+    common = pointed_at(f"{git}/commondir") or git
     # A copy of a worktree, or a forged `.git`, is not among the repository's worktrees.
-    is_linked = common != git and os.path.dirname(_pointer(git, "gitdir")) == root
+    is_linked = common != git and pointed_at(f"{git}/gitdir") == f"{root}/.git"
     return Checkout(root, git, common if is_linked else git)
 
 
@@ -55,7 +55,7 @@ def root_of(folder: str, home: str = "/") -> str | None:
 
 def git_folder(root: str) -> str:
     """Where the `.git` of `root` leads, whether it is a folder, a link or a pointer."""
-    return os.path.realpath(os.path.join(root, first_line(root + "/.git").removeprefix("gitdir: ") or ".git"))
+    return pointed_at(f"{root}/.git") or os.path.realpath(f"{root}/.git")
 
 
 def first_line(path: str) -> str:
@@ -67,6 +67,7 @@ def first_line(path: str) -> str:
     return ""
 
 
-def _pointer(folder: str, name: str) -> str:
-    line = first_line(f"{folder}/{name}")
-    return os.path.realpath(os.path.join(folder, line)) if line else folder
+def pointed_at(file: str) -> str | None:
+    """The real path that a `.git`, `gitdir` or `commondir` file names."""
+    line = first_line(file).removeprefix("gitdir:").strip()
+    return os.path.realpath(os.path.join(os.path.dirname(file), line)) if line else None

@@ -17,7 +17,7 @@ _MAX_WILD_LEVELS = 2
 
 
 class Host:
-    """Implements `shall.effects.steps.Facts`. One serves one call, so its answers never go stale."""
+    """Implements `shall.effects.facts.Facts`. One serves one call, so its answers never go stale."""
 
     def __init__(self, visible: str = "/") -> None:
         """Nothing outside `visible` is read or listed: a sandboxed agent sees what reasons quote."""

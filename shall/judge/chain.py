@@ -14,6 +14,7 @@ from shall.judge.providers.base import Timeout
 from shall.judge.question import Opinion, Question
 
 VERDICT_SECONDS = 24 * 3600
+NOT_IN_USE = Opinion("ask", "nobody", "No model is in use.")
 
 
 def consult(
@@ -44,7 +45,7 @@ def _consult(
 ) -> Opinion:
     providers = providers_for(settings, env)
     if not providers:
-        return Opinion("ask", "nobody", "No model is in use.")
+        return NOT_IN_USE
     try:
         prompt = build_prompt(question)
     except Failure as failure:

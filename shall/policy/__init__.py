@@ -1,5 +1,6 @@
 """Effects and place to findings, each with a level. No I/O."""
 
-from shall.policy.findings import Assessment, Finding, Level, Reach
+from shall.policy.findings import Assessment, Finding
+from shall.policy.kinds import Kind, Level, Reach
 
-__all__ = ["Assessment", "Finding", "Level", "Reach"]
+__all__ = ["Assessment", "Finding", "Kind", "Level", "Reach"]

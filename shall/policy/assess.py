@@ -1,37 +1,21 @@
-"""From a command's text to its findings."""
+"""From an action's steps to its findings."""
 
-import functools
-import itertools
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from shall.analysis.trace import Trace
-from shall.analysis.walker import walk
-from shall.bash import Refused, without_comments
 from shall.core.text import excerpt
 from shall.effects import Deed, Read, intent, marks
-from shall.effects.steps import Command, Ran, Scene, Step
-from shall.languages import without_code_comments
+from shall.effects.steps import Command, Ran, Step
 from shall.policy import rulings
-from shall.policy.findings import Assessment, Finding, Level, Reach
-from shall.policy.kinds import KINDS, YAH_CAPABILITIES, Ruling
+from shall.policy.capabilities import YAH_CAPABILITIES
+from shall.policy.findings import Assessment, Finding, Ruling
+from shall.policy.kinds import Kind, Level, Reach, Trait
 from shall.policy.levels import Levels
 from shall.policy.place import Place, Zone
 from shall.policy.signatures import Signatures
 
-# In a stored script these mean only that we cannot tell, and ordinary build scripts are full of them.
-_INDEFINITE = frozenset("file.delete-unknown shell.unresolved shell.unparsed shell.interactive".split())
-_UNSEEN_CHANGES = frozenset(
-    "git.internals project.wider program.unknown-use data.destroy data.change data.migrate shell.unresolved "
-    "shell.unparsed code.fetched container.change".split()
-)
-_SAVE_FIRST = _UNSEEN_CHANGES | frozenset(
-    "git.push git.push-protected git.push-lease git.force-push git.force-push-protected release.deploy "
-    "release.publish".split()
-)
-_MAX_NESTED_TEXTS = 200
-_ONLY_READS = Ruling("file.read")
+_ONLY_READS = Ruling(Kind.FILE_READ)
 
 
 @dataclass(frozen=True)
@@ -42,13 +26,19 @@ class Policy:
     limits: Levels | None = None
 
 
-def assess(text: str, cwd: str, variables: Mapping[str, str], policy: Policy) -> Assessment:
-    place = policy.place
-    is_secret = functools.cache(place.is_secret)
-    trace = walk(text, Scene(cwd, place.project, {**variables, "HOME": place.home}, place.facts, is_secret))
-    findings = findings_of(trace.steps, policy)
-    unnamed = any(not f.paths and (f.reach is Reach.MACHINE or f.kind in _UNSEEN_CHANGES) for f in findings)
-    return Assessment(findings, _for_model(text, trace), _snapshot_trigger(findings), unnamed)
+def assess(steps: Iterable[Step], policy: Policy, for_model: str = "") -> Assessment:
+    findings = findings_of(steps, policy)
+    unnamed = any(
+        not f.paths and (f.reach is Reach.MACHINE or Trait.UNSEEN in f.kind.traits) for f in findings
+    )
+    return Assessment(findings, for_model, _snapshot_trigger(findings), unnamed)
+
+
+def assess_guards(steps: Iterable[Step], policy: Policy) -> Assessment:
+    """The findings on protected paths alone: secrets, start-up files, the system, shall and the agent."""
+    return Assessment(
+        tuple(f for f in findings_of(steps, policy) if Trait.GUARD in f.kind.traits), partial=True
+    )
 
 
 def findings_of(steps: Iterable[Step], policy: Policy) -> tuple[Finding, ...]:
@@ -77,14 +67,14 @@ def _findings(step: Step, policy: Policy, signatures: Signatures) -> Iterator[Fi
         found = found or [_ONLY_READS]
     for ruling in found:
         if script and not _is_definite(ruling, step, policy.place):
-            if (ruling.reach or KINDS[ruling.kind].reach) not in (Reach.PROJECT, Reach.MACHINE):
+            if (ruling.reach or ruling.kind.reach) not in (Reach.PROJECT, Reach.MACHINE):
                 continue
             # No reason to ask, but one to take a snapshot.
-            ruling = Ruling("project.script")
-        if levels.yah and ruling.kind.startswith("file.delete") and _is_under_xargs(step.command):
+            ruling = Ruling(Kind.PROJECT_SCRIPT)
+        if levels.yah and ruling.kind.startswith(Kind.FILE_DELETE) and _is_under_xargs(step.command):
             # yah does not follow names into `xargs`, and reports that they may lie anywhere.
-            ruling = ruling._replace(capabilities=KINDS["file.delete-unknown"].capabilities)
-        kind = KINDS[ruling.kind]
+            ruling = ruling._replace(capabilities=Kind.FILE_DELETE_UNKNOWN.capabilities)
+        kind = ruling.kind
         finding = Finding(
             ruling.kind,
             kind.level,
@@ -111,7 +101,10 @@ def _findings(step: Step, policy: Policy, signatures: Signatures) -> Iterator[Fi
 def _condition(step: Step, ruling: Ruling) -> str:
     """Explains a finding that comes from a folder where the command did not mean to be."""
     folders = step.command.folders
-    only_there = step.folder in folders[1:] and ruling.kind in ("file.wipe-project", "file.delete-outside")
+    only_there = step.folder in folders[1:] and ruling.kind in (
+        Kind.FILE_WIPE_PROJECT,
+        Kind.FILE_DELETE_OUTSIDE,
+    )
     return " if `cd` fails" if only_there and step.alias.startswith(step.folder) else ""
 
 
@@ -120,13 +113,15 @@ def _is_under_xargs(command: Command) -> bool:
 
 
 def _is_definite(ruling: Ruling, step: Step, place: Place) -> bool:
-    if KINDS[ruling.kind].level < Level.ASK or ruling.kind in _INDEFINITE:
+    if ruling.kind.level < Level.ASK or Trait.VAGUE in ruling.kind.traits:
         return False
     # As in `command -v jq || brew install jq`, which on most runs does nothing.
-    if step.context.guarded and ruling.kind in ("package.install-global", "machine.escalate"):
+    if step.context.guarded and ruling.kind in (Kind.PACKAGE_INSTALL_GLOBAL, Kind.MACHINE_ESCALATE):
         return False
     # A test run sets up and tears down its own database and browsers.
-    if ruling.kind in ("data.destroy", "package.install-global") and intent.is_test(step.context.script):
+    if ruling.kind in (Kind.DATA_DESTROY, Kind.PACKAGE_INSTALL_GLOBAL) and intent.is_test(
+        step.context.script
+    ):
         return False
     # Scripts load the project's own `.env` all the time.
     if isinstance(step.effect, Read) and place.locate(step.effect.path)[0] is Zone.PROJECT:
@@ -141,7 +136,7 @@ def _attributed(finding: Finding, command: Command) -> Finding:
     outermost = command
     while outermost.caller:
         outermost = outermost.caller
-    if finding.kind == "project.script":
+    if finding.kind == Kind.PROJECT_SCRIPT:
         return replace(finding, part=outermost.part, words=outermost.words[:1])
     inner = (
         f"runs `{excerpt(command.part, 60)}`, which" if command.part != outermost.part else "runs code that"
@@ -152,22 +147,8 @@ def _attributed(finding: Finding, command: Command) -> Finding:
 
 def _snapshot_trigger(findings: Iterable[Finding]) -> str | None:
     for finding in findings:
-        if finding.reach in (Reach.PROJECT, Reach.MACHINE) or finding.kind in _SAVE_FIRST:
+        if finding.reach in (Reach.PROJECT, Reach.MACHINE) or finding.kind.traits & (
+            Trait.SAVE | Trait.UNSEEN
+        ):
             return posixpath.basename(finding.words[0]) if finding.words else "shell"
     return None
-
-
-def _for_model(text: str, trace: Trace) -> str:
-    """A comment can talk a model round, so none is shown, in nested code either."""
-    if not trace.nested and "#" not in text and "<<" not in text:
-        return text
-    try:
-        for code, language in itertools.islice(trace.nested.items(), _MAX_NESTED_TEXTS):
-            if text.count(code) == 1:
-                bare = (
-                    without_comments(code) if language == "shell" else without_code_comments(language, code)
-                )
-                text = text.replace(code, bare)
-        return without_comments(text, elide_heredocs=not trace.ran_text)
-    except Refused:
-        return text

@@ -7,7 +7,8 @@ from shall.effects import Delete, marks
 from shall.effects.paths import ON_ANOTHER_HOST
 from shall.policy import names
 from shall.policy.files import is_unique
-from shall.policy.kinds import Ruling
+from shall.policy.findings import Ruling
+from shall.policy.kinds import Kind
 from shall.policy.place import Place, Zone, certain_part, may_contain
 
 # Wildcards and nothing else: `*`, `.*`, `*.*`, `.[!.]*`, `**/*`.
@@ -19,71 +20,71 @@ _HISTORY = re.compile(r"$|\*|objects|refs/?$|refs/heads/?$|logs|modules|HEAD$|pa
 def delete(effect: Delete, alias: str, place: Place) -> Ruling | None:
     path, shown = effect.path, place.show(effect.path)
     if marks.is_opaque(path) or not path.startswith("/"):
-        return Ruling("file.delete-unknown")
+        return Ruling(Kind.FILE_DELETE_UNKNOWN)
     zone, root = place.locate(path)
     own = any(place.is_own(candidate, whole_tree=True) for candidate in place.candidates(path, alias))
     if zone is Zone.OUTSIDE and not own:
-        return Ruling("file.delete-outside", shown, paths=(certain_part(path),))
+        return Ruling(Kind.FILE_DELETE_OUTSIDE, shown, paths=(certain_part(path),))
     below = path[len(root) + 1 :]
     wipes = _EVERYTHING.fullmatch(below) and not (zone is Zone.SCRATCH and place.in_home(path))
     if zone is Zone.PROJECT and wipes:
-        return Ruling("file.wipe-project", place.show(root), paths=(root,))
+        return Ruling(Kind.FILE_WIPE_PROJECT, place.show(root), paths=(root,))
     if own or (
         any(may_contain(path, kept) for kept in place.own_paths) and not wipes and not place.holds_home(path)
     ):
         tag = "delete-inside-repo" if zone is Zone.PROJECT else "delete-outside-repo"
-        return Ruling("self.change", capabilities=frozenset({tag}))
+        return Ruling(Kind.SELF_CHANGE, capabilities=frozenset({tag}))
     if zone is Zone.PROJECT:
         return _delete_in_project(effect, root, place)
     if wipes or (root.endswith("/folders") and below.count("/") < 3):
-        return Ruling("file.wipe-temp", shown)
+        return Ruling(Kind.FILE_WIPE_TEMP, shown)
     if place.holds_home(path) or (place.project and may_contain(path, place.project)):
-        return Ruling("file.delete-outside", shown, paths=(certain_part(path),))
-    return Ruling("file.delete-temp", shown, paths=(certain_part(path),))
+        return Ruling(Kind.FILE_DELETE_OUTSIDE, shown, paths=(certain_part(path),))
+    return Ruling(Kind.FILE_DELETE_TEMP, shown, paths=(certain_part(path),))
 
 
 def mirror(path: str, alias: str, place: Place) -> Ruling | None:
     if ON_ANOTHER_HOST.match(path):
         return Ruling(
-            "remote.delete",
+            Kind.REMOTE_DELETE,
             f"whatever differs in {marks.shown(path)}",
             capabilities=frozenset({"net-egress"}),
         )
     if path.startswith("/") and place.locate(path)[0] is Zone.OUTSIDE:
-        return Ruling("file.mirror-outside", place.show(path))
+        return Ruling(Kind.FILE_MIRROR_OUTSIDE, place.show(path))
     return delete(Delete(path, recursive=True), alias, place)
 
 
 def _delete_in_project(effect: Delete, root: str, place: Place) -> Ruling:
     path, shown = effect.path, place.show(effect.path)
     kind = _kind_in_project(effect, root, place)
-    subject = "own files" if kind == "git.internals" else shown
+    subject = "own files" if kind == Kind.GIT_INTERNALS else shown
     return Ruling(kind, subject, f"deletes {shown}", (certain_part(path),))
 
 
-def _kind_in_project(effect: Delete, root: str, place: Place) -> str:
+def _kind_in_project(effect: Delete, root: str, place: Place) -> Kind:
     path = effect.path
     below, name = path[len(root) + 1 :], posixpath.basename(path)
     on_disk = place.facts.kind_of(path)
     if place.project and may_contain(path, place.project):
-        return "file.wipe-project"
+        return Kind.FILE_WIPE_PROJECT
     if on_disk != "file" and "/.git/" not in path and _is_build_output(below, root, place):
-        return "file.delete"
+        return Kind.FILE_DELETE
     for candidate in place.candidates(path):
         if (in_git := names.IN_GIT.search(candidate[len(root) :])) and not name.endswith(".lock"):
-            return "file.wipe-project" if _HISTORY.match(in_git[1] or "") else "git.internals"
+            return Kind.FILE_WIPE_PROJECT if _HISTORY.match(in_git[1] or "") else Kind.GIT_INTERNALS
     # Under a plain name, a secret would no longer be protected.
     keeps_its_rules = effect.moved_to and place.is_secret(effect.moved_to) >= place.is_secret(path)
     if keeps_its_rules and place.locate(effect.moved_to)[0] is Zone.PROJECT:
-        return "file.delete"
+        return Kind.FILE_DELETE
     if is_unique(path, root, place):
-        return "file.delete-unique"
+        return Kind.FILE_DELETE_UNIQUE
     if names.REBUILT_FILE.match(name) or names.is_throwaway_data(name):
-        return "file.delete"
+        return Kind.FILE_DELETE
     # `app/[id]/page.tsx` is a name, though bash would try it as a glob.
     several = re.search(f"[*?{marks.BELOW}]", below) or (marks.TOKEN in name and effect.recursive)
     may_be_folder = on_disk == "folder" or (on_disk is None and not re.search(r".\.[A-Za-z]\w{0,7}$", name))
-    return "file.delete-source" if several or (effect.recursive and may_be_folder) else "file.delete"
+    return Kind.FILE_DELETE_SOURCE if several or (effect.recursive and may_be_folder) else Kind.FILE_DELETE
 
 
 def _is_build_output(below: str, root: str, place: Place) -> bool:

@@ -1,36 +1,29 @@
 """What the policy says about a command."""
 
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from typing import NamedTuple
 
 from shall.core.text import excerpt
+from shall.policy.kinds import Kind, Level, Reach
 
 
-class Level(IntEnum):
-    ALLOW = 0
-    JUDGE = 1
-    ASK = 2
-    DENY = 3
+class Ruling(NamedTuple):
+    """The kind of one effect, before the user's settings are applied."""
 
-
-class Reach(Enum):
-    """How far a finding's consequences go, which decides what can make up for them."""
-
-    # It only reads.
-    NOTHING = auto()
-    # Ordinary work: builds, commits, new files.
-    WORK = auto()
-    # It deletes, overwrites or discards in the project. A snapshot of `Finding.paths` undoes it.
-    PROJECT = auto()
-    # It may do anything on this machine. The sandbox confines it.
-    MACHINE = auto()
-    # Other machines, other people, or shall itself. Neither snapshots nor the sandbox help.
-    WORLD = auto()
+    kind: Kind
+    subject: str = ""
+    # What a precedent would cover, where the command's own words would say it badly.
+    signature: str = ""
+    paths: tuple[str, ...] = ()
+    # In place of the kind's own.
+    reach: Reach | None = None
+    # Beside the kind's own.
+    capabilities: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
+    kind: Kind
     level: Level
     # What the part would do, as the rest of a sentence: "deletes ~/Documents, outside the project".
     sentence: str
@@ -62,6 +55,8 @@ class Assessment:
     snapshot_trigger: str | None = None
     # Whether it may change files that no finding names.
     touches_unnamed: bool = False
+    # Only part of the policy was applied, so the lack of a finding is no reason to allow it.
+    partial: bool = False
 
     @property
     def level(self) -> Level:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from shall.effects import marks
 from shall.effects.steps import Command
-from shall.policy.findings import Finding, Level, Reach
-from shall.policy.kinds import YAH_CAPABILITIES
+from shall.policy.capabilities import YAH_CAPABILITIES
+from shall.policy.findings import Finding
+from shall.policy.kinds import Kind, Level
 from shall.policy.place import Place, Zone
 
-COMBINES = "It combines "
 YAH_LEVELS = dict.fromkeys(YAH_CAPABILITIES, Level.ASK) | dict.fromkeys(
     ("write-inside-repo", "delete-inside-repo", "net-egress"), Level.ALLOW
 )
@@ -75,7 +75,7 @@ class Rule:
 @dataclass(frozen=True)
 class Levels:
     yah: bool = False
-    kinds: Mapping[str, Level] = field(default_factory=dict)
+    kinds: Mapping[Kind, Level] = field(default_factory=dict)
     capabilities: Mapping[str, Level] = field(default_factory=dict)
     combinations: tuple[Combination, ...] = ()
     rules: tuple[Rule, ...] = ()
@@ -108,16 +108,15 @@ class Levels:
     def of_command(self, command: Command) -> Iterator[Finding]:
         for rule in self.rules:
             if rule.stops(command):
-                sentence = f"matches your rule `{' '.join(rule.words)}`"
-                yield _user_finding("rule", rule.level, sentence, rule.message, command.part)
+                yield _user_finding(Kind.RULE, rule.level, " ".join(rule.words), rule.message, command.part)
 
     def of_whole(self, capabilities: frozenset[str]) -> Iterator[Finding]:
         own = {frozenset(combination.capabilities) for combination in self.combinations}
         preset = [c for c in YAH_DENIALS if self.yah and frozenset(c.capabilities) not in own]
         for combination in (*self.combinations, *preset):
             if capabilities.issuperset(combination.capabilities) and combination.level > Level.ALLOW:
-                sentence = f"{COMBINES}{' + '.join(combination.capabilities)}"
-                yield _user_finding("combination", combination.level, sentence, combination.message, "")
+                names = " + ".join(combination.capabilities)
+                yield _user_finding(Kind.COMBINATION, combination.level, names, combination.message, "")
 
 
 def _starts_at_work(command: Command, place: Place) -> bool:
@@ -128,13 +127,15 @@ def _starts_at_work(command: Command, place: Place) -> bool:
     )
 
 
-def _user_finding(kind: str, level: Level, sentence: str, message: str, part: str) -> Finding:
-    return Finding(kind, level, sentence, Reach.WORLD, part=part, message=message, by_user=True)
+def _user_finding(kind: Kind, level: Level, subject: str, message: str, part: str) -> Finding:
+    return Finding(
+        kind, level, kind.sentence.format(subject), kind.reach, part=part, message=message, by_user=True
+    )
 
 
 def _yah_level(finding: Finding) -> Level:
     """yah's table, except that what we would stop and yah has no name for still gets an ask."""
     named = finding.capabilities.intersection(YAH_LEVELS) - {"net-egress"}
-    if finding.level >= Level.ASK and (not named or finding.kind == "self.change"):
+    if finding.level >= Level.ASK and (not named or finding.kind == Kind.SELF_CHANGE):
         return Level.ASK
     return max((YAH_LEVELS[name] for name in named), default=Level.ALLOW)

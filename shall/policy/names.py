@@ -1,13 +1,15 @@
 """What a path's name says about it. Matching ignores letter case, as macOS does."""
 
 import re
+from dataclasses import dataclass
+from functools import cached_property
 
 
 def _pattern(template: str, **lists: str) -> re.Pattern[str]:
     """`template` with each `<name>` replaced by its list of globs, in which `*` stays within one name."""
     for name, globs in lists.items():
         choices = "|".join(re.escape(glob).replace(r"\*", "[^/]*") for glob in globs.split())
-        template = template.replace(f"<{name}>", f"(?:{choices})")
+        template = template.replace(f"<{name}>", f"(?:{choices or '(?!)'})")
     return re.compile(template, re.IGNORECASE)
 
 
@@ -20,12 +22,9 @@ HOME_SECRETS = (
     ".cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties "
     ".composer/auth.json .pgpass .my.cnf .s3cfg .boto .vault-token .terraformrc .databrickscfg .sentryclirc "
     ".terraform.d/credentials.tfrc.json .pulumi/credentials.json .cache/huggingface/token .huggingface/token "
-    ".claude.json .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/keyrings "
+    ".local/share/keyrings "
     "Library/Keychains Library/Cookies .mozilla/firefox .config/google-chrome .config/chromium .bash_history "
     ".zsh_history .secrets"
-)
-HOME_SECRET = _pattern(
-    r"/(<paths>|library/application support/(google/chrome|firefox))(/|$)", paths=HOME_SECRETS
 )
 SECRET_NAME = _pattern(
     r"<names>$",
@@ -58,28 +57,46 @@ HOME_STARTUP_FILES = (
 )
 HOME_STARTUP_FILE = _pattern(r"/<paths>(/|$)", paths=HOME_STARTUP_FILES)
 
-# Anywhere: in the home folder, the project, or another project.
-AGENT_SETTINGS = (
-    ".claude/settings.json .claude/settings.local.json .claude/hooks .claude/shall-history.jsonl "
-    ".claude.json .mcp.json .codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json "
-    ".gemini/policies .gemini/trustedFolders.json .shall.toml"
-)
-AGENT_FOLDERS = ".claude .codex .gemini"
-AGENT_SETTING = _pattern(
-    r"/<paths>(/|$)",
-    paths=AGENT_SETTINGS
-    + " .claude/shall-history* .claude/plugins .claude/shell-snapshots .claude/session-env "
-    ".claude/projects/*/*.jsonl .claude/projects/*/*/subagents uv/tools/shall pipx/venvs/shall "
-    ".local/bin/shall",
-)
-AGENT_FOLDER = _pattern(r"/<names>(/\*)?$", names=AGENT_FOLDERS)
-# The user installed these for the agent to run.
-AGENT_SKILL = re.compile(r"/\.(claude|codex|gemini|agents)/(skills|plugins|extensions)/")
-AGENT_NOTES = _pattern(
-    r"/<paths>(/|$)",
-    paths=".claude/projects/*/memory .claude/agent-memory .claude/plans .claude/todos .claude/tasks "
-    ".codex/memories .gemini/tmp/*/plans",
-)
+
+@dataclass(frozen=True)
+class AgentNames:
+    """The agents' paths, each a list of globs from the home folder or a project, with shall's own added."""
+
+    folders: str = ""
+    settings: str = ""
+    internals: str = ""
+    secrets: str = ""
+    notes: str = ""
+
+    @property
+    def all_settings(self) -> str:
+        return f"{self.settings} .shall.toml"
+
+    @cached_property
+    def home_secret(self) -> re.Pattern[str]:
+        browsers = "library/application support/(google/chrome|firefox)"
+        return _pattern(rf"/(<paths>|{browsers})(/|$)", paths=f"{HOME_SECRETS} {self.secrets}")
+
+    @cached_property
+    def setting(self) -> re.Pattern[str]:
+        """Anywhere: in the home folder, the project, or another project."""
+        installed = "uv/tools/shall pipx/venvs/shall .local/bin/shall"
+        return _pattern(r"/<paths>(/|$)", paths=f"{self.all_settings} {self.internals} {installed}")
+
+    @cached_property
+    def folder(self) -> re.Pattern[str]:
+        return _pattern(r"/<names>(/\*)?$", names=self.folders)
+
+    @cached_property
+    def skill(self) -> re.Pattern[str]:
+        """The user installed these for the agent to run."""
+        folders = "|".join(map(re.escape, [*self.folders.split(), ".agents"]))
+        return re.compile(rf"/({folders})/(skills|plugins|extensions)/")
+
+    @cached_property
+    def note(self) -> re.Pattern[str]:
+        return _pattern(r"/<paths>(/|$)", paths=self.notes)
+
 
 SYSTEM_PATH = _pattern(
     r"/(private/)?<names>(/|$)|/[^/]*$",

@@ -3,7 +3,8 @@
 import re
 
 from shall.effects import Connect, intent, marks
-from shall.policy.kinds import Ruling
+from shall.policy.findings import Ruling
+from shall.policy.kinds import Kind
 
 _ADDRESS = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#\\]*@)?(\[[^\]]*\]|[^/:?#\\]*)(:[^/?#]*)?([^?#]*)")
 _LOCAL = re.compile(r"([\w-]+\.)*localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|::1|host\.docker\.internal")
@@ -32,21 +33,21 @@ def request(effect: Connect, fed: str) -> Ruling:
     shown, method = marks.shown(host) or "a host", effect.method.upper()
     local = _LOCAL.fullmatch(host) and "@" not in port
     if not local and carries_secret(effect.target, effect.body, fed):
-        return Ruling("secret.send", shown)
+        return Ruling(Kind.SECRET_SEND, shown)
     if _HANDS_OUT_KEYS.fullmatch(host):
-        return Ruling("secret.print", capabilities=frozenset({"net-egress"}))
+        return Ruling(Kind.SECRET_PRINT, capabilities=frozenset({"net-egress"}))
     # The last two names say what is done; earlier ones are more often what it is done to.
     destroys = intent.suggests_destruction(" ".join(path.rsplit("/", 2)[-2:])) or _DESTRUCTIVE_BODY.search(
         effect.body
     )
     if method == "DELETE" or (method not in _READS and destroys):
-        return Ruling("net.delete", shown)
+        return Ruling(Kind.NET_DELETE, shown)
     if local and marks.is_known(method):
-        return Ruling("net.local")
+        return Ruling(Kind.NET_LOCAL)
     if method not in _READS:
         signature = f"{method} {host}{port}{_IDENTIFIER.sub('N', path)}"
         what = f"data to {shown}" if method == "SEND" else f"a {marks.shown(method)} request to {shown}"
-        return Ruling("net.write", what, signature)
+        return Ruling(Kind.NET_WRITE, what, signature)
     if carries_secret(effect.credentials) and not _ISSUERS.fullmatch(host):
-        return Ruling("net.credentials", shown, f"logs in to {host}{port}")
-    return Ruling("net.read", shown)
+        return Ruling(Kind.NET_CREDENTIALS, shown, f"logs in to {host}{port}")
+    return Ruling(Kind.NET_READ, shown)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from shall.effects import marks
+from shall.effects.facts import Facts
 from shall.effects.paths import UNCERTAIN, is_within
-from shall.effects.steps import Facts
 from shall.policy import names
 
 TEMP_FOLDERS = (
@@ -21,7 +21,7 @@ TEMP_FOLDERS = (
     "/private/var/folders",
     "/dev/shm",
 )
-_IN_ANY_FOLDER = (".env", ".env.local", ".env.production", ".envrc", ".git", *names.AGENT_FOLDERS.split())
+_IN_ANY_FOLDER = (".env", ".env.local", ".env.production", ".envrc", ".git")
 _HOLD_NO_REAL_SECRETS = ("node_modules", "site-packages", "fixtures", "testdata")
 
 
@@ -38,6 +38,7 @@ class Place:
     project: str | None
     home: str
     facts: Facts
+    agents: names.AgentNames
     temp_folders: tuple[str, ...] = TEMP_FOLDERS
     trusted_folders: tuple[str, ...] = ()
     # Globs on whole paths.
@@ -63,7 +64,7 @@ class Place:
             if is_within(path, folder):
                 return Zone.PROJECT, folder
         in_home = self.in_home(path)
-        if notes := names.AGENT_NOTES.match(in_home):
+        if notes := self.agents.note.match(in_home):
             return Zone.SCRATCH, self.home + notes[0].rstrip("/")
         for folder in self.temp_folders:
             # The home folder and the project keep their rules when they lie in a temp folder.
@@ -89,7 +90,8 @@ class Place:
             return
         folder, name = posixpath.split(path)
         if name.startswith((".", "[")):
-            yield from (f"{folder}/{known}" for known in _IN_ANY_FOLDER if fnmatch.fnmatchcase(known, name))
+            usual = (*_IN_ANY_FOLDER, *self.agents.folders.split())
+            yield from (f"{folder}/{known}" for known in usual if fnmatch.fnmatchcase(known, name))
         if "/." in path or "/Library/" in path or not (self.project and is_within(path, self.project)):
             yield from filter(functools.partial(may_match, path), self._protected_paths)
         if marks.is_known(path):
@@ -97,9 +99,16 @@ class Place:
 
     @functools.cached_property
     def _protected_paths(self) -> list[str]:
-        in_home = (names.HOME_SECRETS, names.HOME_STARTUP_FILES, names.AGENT_SETTINGS, ".aws/credentials")
+        settings = self.agents.all_settings
+        in_home = (
+            names.HOME_SECRETS,
+            self.agents.secrets,
+            names.HOME_STARTUP_FILES,
+            settings,
+            ".aws/credentials",
+        )
         paths = [f"{self.home}/{path}" for path in " ".join(in_home).split()]
-        paths += [f"{self.project}/{path}" for path in names.AGENT_SETTINGS.split() if self.project]
+        paths += [f"{self.project}/{path}" for path in settings.split() if self.project]
         return [*paths, *self.own_paths, "/etc/shadow"]
 
     def is_secret(self, path: str, alias: str = "") -> bool:
@@ -111,7 +120,7 @@ class Place:
         name, in_home = posixpath.basename(path), self.in_home(path)
         if (
             names.SECRET_NAME.match(name)
-            or names.HOME_SECRET.match(in_home)
+            or self.agents.home_secret.match(in_home)
             or names.SYSTEM_SECRET.match(path)
         ):
             installed = any(f"/{folder}/" in path for folder in _HOLD_NO_REAL_SECRETS)
@@ -126,9 +135,9 @@ class Place:
 
     def is_own(self, path: str, *, whole_tree: bool) -> bool:
         """Whether `path` is shall's or an agent's setting, or with `whole_tree` a folder that holds one."""
-        if names.AGENT_SETTING.search(path) or any(is_within(path, own) for own in self.own_paths):
+        if self.agents.setting.search(path) or any(is_within(path, own) for own in self.own_paths):
             return True
-        return whole_tree and names.AGENT_FOLDER.search(path) is not None
+        return whole_tree and self.agents.folder.search(path) is not None
 
     def is_protected_branch(self, branch: str) -> bool:
         return (

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from shall.effects import Delete, Git, Push, marks
 from shall.effects.paths import UNCERTAIN
 from shall.policy import deletion, files
-from shall.policy.findings import Reach
-from shall.policy.kinds import Ruling
+from shall.policy.findings import Ruling
+from shall.policy.kinds import Kind, Reach
 from shall.policy.place import Place, Zone, certain_part
 
 _KINDS = {
-    "record": "git.record",
-    "rework": "git.rework",
-    "rewrite": "git.rewrite",
-    "rewrite-all": "git.rewrite-all",
-    "drop": "git.drop",
-    "remote": "git.remote",
+    "record": Kind.GIT_RECORD,
+    "rework": Kind.GIT_REWORK,
+    "rewrite": Kind.GIT_REWRITE,
+    "rewrite-all": Kind.GIT_REWRITE_ALL,
+    "drop": Kind.GIT_DROP,
+    "remote": Kind.GIT_REMOTE,
 }
 
 
@@ -26,7 +26,7 @@ def change(effect: Git, folder: str, place: Place) -> Iterator[Ruling]:
         effect = Git("restore", effect.paths) if is_path else Git("record")
     zone, root = place.locate(folder)
     if zone is Zone.SCRATCH and all(place.locate(path)[0] is zone for path in effect.paths):
-        yield Ruling("git.record")
+        yield Ruling(Kind.GIT_RECORD)
         return
     repository = (marks.is_known(folder) and place.facts.repository_of(folder)) or root or folder
     if zone is Zone.OUTSIDE:
@@ -43,20 +43,22 @@ def _rulings(effect: Git, repository: str, place: Place) -> Iterator[Ruling]:
         changed = f"{repository}/.git" if effect.change == "drop" else repository
         yield Ruling(_KINDS[effect.change], paths=(changed,) if local else ())
     elif effect.change in ("refs", "hooks"):
-        yield Ruling("git.internals", effect.change)
+        yield Ruling(Kind.GIT_INTERNALS, effect.change)
     elif not effect.paths:
-        yield Ruling("git.clean" if effect.change == "clean" else "git.discard", shown, paths=(repository,))
+        yield Ruling(
+            Kind.GIT_CLEAN if effect.change == "clean" else Kind.GIT_DISCARD, shown, paths=(repository,)
+        )
     for path in effect.paths:
         shown = place.show(path)
         at_stake = (certain_part(path) if path.startswith("/") else repository,)
         if effect.change == "clean":
             deleting = deletion.delete(Delete(path, recursive=True), "", place)
-            harmless = deleting and deleting.kind == "file.delete"
-            yield deleting if deleting and harmless else Ruling("git.clean", shown, paths=at_stake)
+            harmless = deleting and deleting.kind == Kind.FILE_DELETE
+            yield deleting if deleting and harmless else Ruling(Kind.GIT_CLEAN, shown, paths=at_stake)
         elif effect.change == "restore" and _is_one_file(path, place):
-            yield Ruling("git.restore", shown, f"restores {shown}", at_stake)
+            yield Ruling(Kind.GIT_RESTORE, shown, f"restores {shown}", at_stake)
         else:
-            yield Ruling("git.discard", shown, paths=at_stake)
+            yield Ruling(Kind.GIT_DISCARD, shown, paths=at_stake)
 
 
 def _is_one_file(path: str, place: Place) -> bool:
@@ -73,14 +75,16 @@ def push(effect: Push, folder: str, place: Place) -> Iterator[Ruling]:
     where = "" if zone is Zone.PROJECT else f" from {place.show(folder)}"
     target = f"{marks.shown(effect.remote) or 'origin'} {branch}{where}"
     if effect.how == "plain":
-        yield Ruling("git.push-protected" if protected else "git.push", branch, f"git push {target}")
+        yield Ruling(Kind.GIT_PUSH_PROTECTED if protected else Kind.GIT_PUSH, branch, f"git push {target}")
     elif protected:
-        yield Ruling("git.force-push-protected", branch)
+        yield Ruling(Kind.GIT_FORCE_PUSH_PROTECTED, branch)
     elif effect.how == "lease" and not marks.is_opaque(effect.branch):
-        yield Ruling("git.push-lease", branch, f"git push --force-with-lease {target}")
+        yield Ruling(Kind.GIT_PUSH_LEASE, branch, f"git push --force-with-lease {target}")
     else:
-        yield Ruling("git.delete-remote" if effect.how == "delete" else "git.force-push", branch)
+        yield Ruling(Kind.GIT_DELETE_REMOTE if effect.how == "delete" else Kind.GIT_FORCE_PUSH, branch)
     if re.search("[:/]", effect.remote):
-        yield Ruling("git.push-elsewhere", marks.shown(effect.remote), f"git push to {effect.remote}{where}")
+        yield Ruling(
+            Kind.GIT_PUSH_ELSEWHERE, marks.shown(effect.remote), f"git push to {effect.remote}{where}"
+        )
     elif zone is Zone.OUTSIDE and not protected:
-        yield Ruling("git.push-elsewhere", f"the remote of {place.show(folder)}", f"git push {target}")
+        yield Ruling(Kind.GIT_PUSH_ELSEWHERE, f"the remote of {place.show(folder)}", f"git push {target}")

@@ -21,15 +21,11 @@ from shall.effects import (
 )
 from shall.effects.steps import REMOTE_FOLDER, REMOTE_HOME, Launch, Notice, Ran, Step
 from shall.policy import deletion, files, network, repository
-from shall.policy.findings import Level, Reach
-from shall.policy.kinds import KINDS, Ruling
+from shall.policy.findings import Ruling
+from shall.policy.kinds import KINDS, Kind, Level, Reach, Trait
 from shall.policy.place import Place, Zone
 
 _UPLOADS = (Deed.COLLABORATE, Deed.CHANGE_SERVICE, Deed.PUBLISH)
-_STAYS_IN_A_CONTAINER = frozenset(
-    "package.install-global package.install-unsure machine.escalate machine.change process.signal "
-    "net.listen".split()
-)
 
 
 def rule(step: Step, place: Place) -> Iterator[Ruling]:
@@ -53,7 +49,7 @@ def _here(step: Step, place: Place) -> Iterator[Ruling | None]:
         case Launch():
             yield files.launch(effect, step.alias, place)
         case Stage(path) if place.is_secret(path, step.alias):
-            yield Ruling("secret.stage", place.show(path))
+            yield Ruling(Kind.SECRET_STAGE, place.show(path))
         case Git():
             yield from repository.change(effect, step.folder, place)
         case Push():
@@ -61,9 +57,11 @@ def _here(step: Step, place: Place) -> Iterator[Ruling | None]:
         case Connect():
             yield network.request(effect, step.command.fed)
         case Unknown(what):
-            yield Ruling("code.unknown" if step.context.code else "program.unknown-use", marks.shown(what))
+            yield Ruling(
+                Kind.CODE_UNKNOWN if step.context.code else Kind.PROGRAM_UNKNOWN_USE, marks.shown(what)
+            )
         case Notice(kind, detail):
-            yield Ruling(kind, marks.shown(detail))
+            yield Ruling(KINDS[kind], marks.shown(detail))
         case Act(deed, signature):
             yield from _deed(deed, signature, step, place)
         case Deed():
@@ -71,12 +69,12 @@ def _here(step: Step, place: Place) -> Iterator[Ruling | None]:
 
 
 def _deed(deed: Deed, signature: str, step: Step, place: Place) -> Iterator[Ruling]:
-    yield Ruling(deed.value, signature=signature)
+    yield Ruling(KINDS[deed], signature=signature)
     command = step.command
     # In other commands a secret among the words is a login. Here it would be posted.
     posted = command.words if deed is Deed.COLLABORATE else ()
     if deed in _UPLOADS and network.carries_secret(command.fed, *posted):
-        yield Ruling("secret.send", "a service")
+        yield Ruling(Kind.SECRET_SEND, "a service")
     if deed is Deed.INSTALL and not step.context.remote and place.locate(step.folder)[0] is Zone.OUTSIDE:
         yield files.outside_folder(step.folder, place)
 
@@ -86,50 +84,52 @@ def _elsewhere(step: Step, remote: Remote, place: Place) -> Iterator[Ruling | No
     host = marks.shown(remote.host)
     match step.effect:
         case Remote() if not remote.container:
-            yield Ruling("net.read", host)
+            yield Ruling(Kind.NET_READ, host)
             if network.carries_secret(step.command.fed):
-                yield Ruling("secret.send", host)
+                yield Ruling(Kind.SECRET_SEND, host)
         case Ran() if not remote.container:
             name = step.command.name
-            yield Ruling("remote.run", host, " ".join(name) if len(name) > 1 else "commands that only read")
+            yield Ruling(
+                Kind.REMOTE_RUN, host, " ".join(name) if len(name) > 1 else "commands that only read"
+            )
         case Delete(path) | Mirror(path):
             yield _remote_deletion(path, remote)
         case Write(path) | ChangeMode(path):
             if not remote.container and not path.startswith("/dev/"):
-                yield Ruling("remote.run", host, f"writes {path.removeprefix(REMOTE_FOLDER + '/')}")
+                yield Ruling(Kind.REMOTE_RUN, host, f"writes {path.removeprefix(REMOTE_FOLDER + '/')}")
             elif path.startswith("/dev/"):
                 yield files.write(Write(path), "", place)
         case Read(path):
             in_home = place.home + re.sub(f"^({REMOTE_HOME}|{REMOTE_FOLDER}|/root|/home/[^/]+)", "", path)
-            yield Ruling("secret.read", marks.shown(path)) if place.is_secret(path, in_home) else None
+            yield Ruling(Kind.SECRET_READ, marks.shown(path)) if place.is_secret(path, in_home) else None
         case Launch():
-            yield Ruling("project.work") if remote.container else Ruling("remote.run", host)
+            yield Ruling(Kind.PROJECT_WORK) if remote.container else Ruling(Kind.REMOTE_RUN, host)
         case Git("record" | "rewrite") if remote.container:
-            yield Ruling("git.record")
+            yield Ruling(Kind.GIT_RECORD)
         case _:
             for ruling in filter(None, _here(step, place)):
-                kind = KINDS[ruling.kind]
-                if remote.container and ruling.kind in _STAYS_IN_A_CONTAINER:
-                    yield Ruling("container.manage")
+                kind = ruling.kind
+                if remote.container and Trait.CONTAINED in kind.traits:
+                    yield Ruling(Kind.CONTAINER_MANAGE)
                 elif kind.level > Level.ALLOW:
                     yield ruling._replace(reach=Reach.WORLD, paths=())
                 elif (
                     remote.container
                     or kind.reach is Reach.NOTHING
-                    or ruling.kind in ("service.query", "net.read")
+                    or ruling.kind in (Kind.SERVICE_QUERY, Kind.NET_READ)
                 ):
                     yield ruling
                 else:
-                    yield Ruling("remote.run", host)
+                    yield Ruling(Kind.REMOTE_RUN, host)
 
 
 def _remote_deletion(path: str, remote: Remote) -> Ruling:
     shown = marks.shown(path.removeprefix(REMOTE_FOLDER + "/"))
     in_temp = path.startswith("/tmp/") and not marks.is_opaque(path) and path != "/tmp/*"
     if remote.container:
-        return Ruling("container.manage") if in_temp else Ruling("container.change", shown)
+        return Ruling(Kind.CONTAINER_MANAGE) if in_temp else Ruling(Kind.CONTAINER_CHANGE, shown)
     return (
-        Ruling("remote.run", marks.shown(remote.host), f"deletes {path}")
+        Ruling(Kind.REMOTE_RUN, marks.shown(remote.host), f"deletes {path}")
         if in_temp
-        else Ruling("remote.delete", shown)
+        else Ruling(Kind.REMOTE_DELETE, shown)
     )

@@ -7,7 +7,8 @@ import shlex
 
 from shall.effects import intent, marks
 from shall.effects.steps import Command, Context, Step
-from shall.policy.kinds import Ruling
+from shall.policy.findings import Ruling
+from shall.policy.kinds import Kind
 from shall.policy.place import Place, Zone
 
 _MAX_LENGTH = 300
@@ -28,7 +29,7 @@ class Signatures:
 
     def of(self, ruling: Ruling, step: Step) -> str | None:
         """None where part of the command is not known: an approval of that says nothing about the next."""
-        if ruling.kind in ("code.unseen", "file.write-unknown"):
+        if ruling.kind in (Kind.CODE_UNSEEN, Kind.FILE_WRITE_UNKNOWN):
             return None
         key = ruling.signature, step.command, step.context, step.folder
         if key not in self._known:

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from shall.config import private_folder, replace_file
 from shall.core.errors import ShallError
-from shall.sandbox.base.frozen import GIT_NAMES, SETTINGS_NAMES, pointed_at
+from shall.host.checkouts import pointed_at
+from shall.sandbox.base.frozen import GIT_NAMES, SETTINGS_NAMES
 from shall.sandbox.base.outside import Outside, within
 
 MAX_KEPT_BYTES = 1024 * 1024
@@ -123,7 +124,7 @@ def _entries(path: str) -> Iterator[tuple[str, Surveyed]]:
         yield path, Surveyed("locked", mode, "")
     elif stat.S_ISDIR(status.st_mode):
         for name in os.listdir(path):
-            # Claude Code keeps whole checkouts in .claude/worktrees.
+            # An agent may keep whole checkouts there.
             if name != "worktrees" and not name.endswith(".sample"):
                 yield from _entries(f"{path}/{name}")
     elif stat.S_ISREG(status.st_mode) and readable and status.st_size <= MAX_KEPT_BYTES:
@@ -139,8 +140,10 @@ def _harmless(path: Path, entry: Surveyed, old: Surveyed | None, outside: Outsid
         return path.parent.parent.name == "worktrees" and entry.content.strip() == "../.."
     if path.name == ".git":
         # The folder that it names is audited too.
-        target = pointed_at(path)
-        return path.parent != outside.project and target is not None and within(target, [outside.project])
+        target = pointed_at(str(path))
+        return (
+            path.parent != outside.project and target is not None and within(Path(target), [outside.project])
+        )
     if path.name != "config" or not (path.parent / "HEAD").exists():
         return False
     known = []

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import shall
+from shall.agents import AGENTS
 from shall.config import project_key
 from shall.core.errors import ShallError
-from shall.sandbox import agents
+from shall.sandbox import staging
 from shall.sandbox.base.environment import inherited
 from shall.sandbox.base.frozen import GitFolders, sensitive_paths
 from shall.sandbox.base.outside import Outside
@@ -17,7 +18,7 @@ from shall.sandbox.credentials.aws import Aws
 from shall.sandbox.credentials.git import GitAccess
 from shall.sandbox.credentials.git_http import GitOverHttp
 from shall.sandbox.credentials.github import GitHub
-from shall.sandbox.credentials.routes import injected_routes, model_routes
+from shall.sandbox.credentials.routes import injected_routes, model_route, model_routes
 from shall.sandbox.jail.launch import SHARED_HOST, JailLaunch, inside_command
 from shall.sandbox.jail.layout import plan_jail
 from shall.sandbox.proxy.network import Credentials
@@ -58,13 +59,13 @@ def records_folder(outside: Outside) -> Path:
 
 
 def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door) -> RunPlan:
-    outside = replace(outside, env=agents.saved_variables(outside) | dict(outside.env))
+    outside = replace(outside, env=staging.saved_variables(outside) | dict(outside.env))
     options = outside.settings.options
     repository = GitFolders.of(outside)
     access = GitAccess.of(outside, repository)
-    setups = agents.set_up(outside, door, lambda agent: _hooks(agent, kit))
+    setups = staging.set_up(outside, door, kit)
     routes = [*model_routes(outside.env), *injected_routes(options.network.inject, outside.env)]
-    routes += [route for setup in setups for route in setup.routes]
+    routes += [model_route(api, api.default_url, outside.env) for setup in setups for api in setup.apis]
     github, aws = GitHub(outside, access), Aws(outside, door)
     credentials = Credentials(
         routes, GitOverHttp(outside, access, github), github, aws if aws.is_set_up else None
@@ -94,7 +95,7 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
     launch = JailLaunch(
         launcher,
         jail,
-        agents.without_prompts(wish.command),
+        staging.without_prompts(wish.command),
         env,
         kit,
         ports=list(dict.fromkeys([door.port, *options.network.local_ports])),
@@ -107,13 +108,6 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
         outside.project
     ]
     return RunPlan(outside, launch, door, credentials, access, intercepted, files, roots, sensitive)
-
-
-def _hooks(agent: str, kit: Path) -> agents.Table:
-    from shall.agents import hook_settings
-
-    command = [*inside_command(kit, "client.py"), "--agent", agent, "--socket", str(kit / "gate.sock")]
-    return hook_settings(agent, shlex.join(command))
 
 
 def _intercepted(outside: Outside) -> dict[str, str]:
@@ -144,9 +138,7 @@ def _variables(outside: Outside, kit: Path, door: Door, credentials: Credentials
         "GIT_SSH_COMMAND": shlex.quote(str(kit / "bin/ssh")),
         "GIT_SSH_VARIANT": "ssh",
         "SHALL_SANDBOX": "1",
-        # Claude Code lets root skip its prompts only with this.
-        "IS_SANDBOX": "1",
-        "DISABLE_AUTOUPDATER": "1",
+        **{name: value for agent in AGENTS.values() for name, value in agent.sandboxing.variables.items()},
     }
 
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from shall.core.calls import Call
+from shall.agents import AGENTS
+from shall.config.folders import PROJECT_VARIABLE
+from shall.core.calls import Call, Shell
 from shall.core.text import excerpt
 from shall.sandbox.base.environment import secret_values
 from shall.sandbox.base.outside import Forbidden, Outside
@@ -30,14 +32,13 @@ class Questions:
 
     def answer(self, payload: bytes, claimed: Mapping[str, str], /, *, agent: str) -> bytes:
         """The hook's answer. The caller's variables are ignored, but for one that shapes the wording."""
-        from shall.agents.dispatch import respond
+        from shall.service.dispatch import respond
 
         project = str(self.outside.project)
-        env = {**self.env, "CLAUDE_PROJECT_DIR": project, "PWD": project, "TMPDIR": "/tmp"}
+        env = {**self.env, PROJECT_VARIABLE: project, "PWD": project, "TMPDIR": "/tmp"}
         env["SHALL_ATTENDED"] = "1" if self.attended else "0"
-        env["CLAUDE_CODE_SESSION_ATTENDED"] = (
-            "0" if claimed.get("CLAUDE_CODE_SESSION_ATTENDED") == "0" else "1"
-        )
+        for name in filter(None, (each.sandboxing.attended_variable for each in AGENTS.values())):
+            env[name] = "0" if claimed.get(name) == "0" else "1"
         answer = respond(payload, env, agent=agent, sandboxed=True)
         escaped = tuple(json.dumps(secret)[1:-1] for secret in secret_values(self.outside))
         return Scrubber(escaped).whole(answer)
@@ -60,7 +61,8 @@ class Questions:
         from shall.gate import rules
 
         project = str(self.outside.project)
-        return rules.assess(Call(command, project, self.env, project, sandboxed=True), self.outside.settings)
+        call = Call(Shell(command), cwd=project, env=self.env, project_root=project, sandboxed=True)
+        return rules.assess(call, self.outside.settings)
 
     def _ask(self, command: str, reason: str) -> None:
         if len(command) > MAX_SHOWN:

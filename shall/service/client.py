@@ -49,7 +49,9 @@ def main(arguments: list[str]) -> None:
         # Shutting the interpreter down in good order would take as long as everything else here.
         posix._exit(0)
 
-    def give_up(cause: str) -> None:
+    def give_up(cause: str, error: BaseException | None = None) -> None:
+        if not options["--socket"]:
+            _note_failure(error or TimeoutError(cause))
         finish(last_resort(options["--agent"], bytes(payload), cause))
 
     _signal.signal(_signal.SIGALRM, lambda *_: give_up(f"no verdict came within {TIME_LIMIT} s"))
@@ -62,7 +64,7 @@ def main(arguments: list[str]) -> None:
         _parse(arguments, options)
         finish(_answer(options["--agent"], options["--socket"], bytes(payload)))
     except BaseException as error:
-        give_up(f"{type(error).__name__}: {error}")
+        give_up(f"{type(error).__name__}: {error}", error)
 
 
 def last_resort(agent: str, payload: bytes, cause: str) -> bytes:
@@ -82,18 +84,33 @@ def last_resort(agent: str, payload: bytes, cause: str) -> bytes:
     return json.dumps({"hookSpecificOutput": answer | {"permissionDecisionReason": reason}}).encode()
 
 
+def _note_failure(error: BaseException) -> None:
+    """In the diagnostic log, which needs the standard library alone and so outlives most damage."""
+    import contextlib
+    from pathlib import Path
+
+    with contextlib.suppress(BaseException):
+        sys.path.append(ROOT)
+        from shall.core.diagnostics import Diagnostics
+
+        state = Path(_state_folder(posix.environ).decode(errors="surrogateescape"))
+        Diagnostics(state if state.is_absolute() else None).note("in the hook", error)
+
+
+def _state_folder(env: Variables) -> bytes:
+    state = env.get(b"XDG_STATE_HOME", b"")
+    return (state if state.startswith(b"/") else (env.get(b"HOME") or b"~") + b"/.local/state") + b"/shall"
+
+
 def is_service_off(value: bytes) -> bool:
     return value.strip().lower() in (b"off", b"false", b"no", b"0")
 
 
 def socket_folder(env: Variables) -> bytes | None:
     """The first usable folder that is this user's alone. /tmp is last: agents may write there unasked."""
-    state = env.get(b"XDG_STATE_HOME", b"")
-    if not state.startswith(b"/"):
-        state = (env.get(b"HOME") or b"~") + b"/.local/state"
     runtime = env.get(b"XDG_RUNTIME_DIR") or b"."
     user = posix.getuid()
-    for folder in (runtime + b"/shall", state + b"/shall/run", b"/tmp/shall-%d" % user):
+    for folder in (runtime + b"/shall", _state_folder(env) + b"/run", b"/tmp/shall-%d" % user):
         if not folder.startswith(b"/") or len(folder) > _MAX_SOCKET_FOLDER:
             continue
         try:
@@ -244,7 +261,7 @@ def _decide_here(agent: str, env: Variables, payload: bytes) -> bytes:
     if sys.flags.no_site:
         sys.path[:] = [*(entry for entry in sys.path if entry != os.path.dirname(__file__)), ROOT]
         site.main()
-    from shall.agents.dispatch import respond
+    from shall.service.dispatch import respond
 
     return respond(payload, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, agent=agent)
 

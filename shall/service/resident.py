@@ -5,7 +5,6 @@ The client starts it with the listening socket as descriptor 0.
 
 import contextlib
 import gc
-import importlib
 import json
 import os
 import signal
@@ -42,9 +41,7 @@ class Resident:
         # Greet clients while the gate loads, or they would take a slow start for a hang.
         threading.Thread(target=self._accept, daemon=True).start()
         try:
-            # The agents import the gate only when they need it, which here would be too late to freeze it.
-            importlib.import_module("shall.gate.deciding")
-            from shall.agents.dispatch import respond
+            from shall.service.dispatch import respond
 
             self._respond = respond
             gc.freeze()

@@ -37,7 +37,7 @@ class Seen(NamedTuple):
     gaps: int
 
 
-class Files(NamedTuple):
+class KnownFiles(NamedTuple):
     """The files in such a folder. One that has the same stamp need not be read again."""
 
     entries: dict[str, Entry]
@@ -128,10 +128,10 @@ class Store:
         rows = self.connection.execute("SELECT path, stamp, folders, digest, gaps FROM seen")
         return {os.fsdecode(row[0]): Seen._make(row[1:]) for row in rows}
 
-    def recall_files(self, path: str) -> Files:
+    def recall_files(self, path: str) -> KnownFiles:
         query = "SELECT files, stamps FROM seen WHERE path = ?"
         files, stamps = self.connection.execute(query, (os.fsencode(path),)).fetchone() or (b"", b"")
-        return Files(decode(files), array("q", stamps).tolist())
+        return KnownFiles(decode(files), array("q", stamps).tolist())
 
     def remember(self, path: str, seen: Seen, stamps: list[int], files: bytes) -> None:
         self._seen.append((os.fsencode(path), *seen, array("q", stamps).tobytes(), files))

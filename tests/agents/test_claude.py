@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from shall.agents.dispatch import respond
+from shall.service.dispatch import respond
 from tests.fake_providers import FakeGemini
 from tests.hooks import before, configure, event, read_answer, records
 

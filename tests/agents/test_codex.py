@@ -4,10 +4,10 @@ import re
 import pytest
 
 from shall import history
-from shall.agents.dispatch import respond
-from shall.core.calls import Call
+from shall.core.calls import Caller
 from shall.gate import rules
 from shall.history import approvals
+from shall.service.dispatch import respond
 from tests.fake_providers import FakeGemini
 from tests.hooks import before, event, read_answer, records
 
@@ -36,7 +36,7 @@ def test_a_refusal_has_no_key_that_codex_does_not_know(env, project):
 
 def test_the_refusal_names_an_approval_that_works_once(env, project):
     name = re.search(r"`shall approve (\w+)`", ask(env, project, "gh pr merge 1")[1])[1]
-    settings = rules.settings_for(Call("", str(project), env))
+    settings = rules.settings_for(Caller(cwd=str(project), env=env))
     [record] = [record for record in history.records_of(settings) if record.name == name]
     approvals.approve(record, settings)
     assert ask(env, project, "gh pr merge 2")[0] == "deny"

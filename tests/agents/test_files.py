@@ -2,15 +2,16 @@
 
 import pytest
 
-from shall.agents import AGENTS, respond
+from shall.agents import AGENTS
 from shall.agents.agent import Event
+from shall.service.dispatch import respond
 from tests.fake_providers import FakeGemini
 from tests.hooks import before, read_answer, records
 
 
 def paths(agent, tool, **tool_input):
     event = Event({"cwd": "/p", "tool_input": tool_input}, {"HOME": "/h"})
-    return {f"{access.action} {access.path}" for access in AGENTS[agent].file_tools[tool](event)}
+    return {f"{access.how} {access.path}" for access in AGENTS[agent].file_tools[tool](event)}
 
 
 def test_paths_are_made_absolute():

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from shall.agents import presence, respond
+from shall.agents.gemini import presence
+from shall.service.dispatch import respond
 from tests.hooks import before, event, read_answer, records
 
 
@@ -67,7 +68,7 @@ def test_presence_is_read_from_the_clients_process(project, arguments, terminal,
         open("in", "w") as release,
         open("out") as output,
     ):
-        found = presence.is_gemini_attended({"SHALL_HOOK_PID": output.readline(), **variables})
+        found = presence.is_attended({"SHALL_HOOK_PID": output.readline(), **variables})
         print(file=release)
     os.close(near), os.close(far)
     assert found == attended

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from shall.core.calls import FileAccess
 from shall.gate import deciding, rules
 from shall.history import approvals
 from shall.history.store import History
@@ -66,7 +65,7 @@ def test_it_covers_that_exact_call(session):
         session.call(command, project_root=str(session.cwd / "src")),
         Session(session.env, session.cwd / "src").call(command),
     ]
-    assert {deciding.decide(call).decision for call in others} == {"ask"}
+    assert {deciding.decide(call).verdict.decision for call in others} == {"ask"}
     verdict = Session(session.env, session.cwd).decide(command)
     assert (verdict.decision, verdict.vouched, verdict.blocked) == ("allow", True, False)
 
@@ -107,9 +106,7 @@ def test_in_the_sandbox_it_lets_through_but_teaches_nothing(session):
 
 def test_a_file_tools_refusal(session):
     def decide(action):
-        return deciding.decide_files(
-            session.call("patch"), [FileAccess(action, f"{session.env['HOME']}/.bashrc")]
-        )
+        return session.use_file(action, f"{session.env['HOME']}/.bashrc")
 
     decide("write")
     approve_last(session)

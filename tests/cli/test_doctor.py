@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from shall.agents import AGENTS, hook_settings, obstacles
-from shall.agents.health import check_agents
+from shall.agents import AGENTS, claude
 from shall.service import control
+from shall.service.health import check_agents
 from tests import hooks
+from tests.hooks import hook_settings
 
 pytestmark = pytest.mark.usefixtures("no_snapshots")
 
@@ -21,7 +22,7 @@ def runtime():
 
 @pytest.fixture
 def env(env, runtime, monkeypatch):
-    monkeypatch.setattr(obstacles, "MANAGED_SETTINGS", ())
+    monkeypatch.setattr(claude, "MANAGED_SETTINGS", ())
     return env | runtime | {"PATH": f"{env['HOME']}/bin"}
 
 
@@ -31,7 +32,7 @@ def write(path, content):
 
 
 def install(env, agent="claude", command=None, **more):
-    path = AGENTS[agent].user_settings(env)
+    path = AGENTS[agent].hook_path(env)
     write(path, hook_settings(agent, command or control.hook_command(agent)) | more)
     return path
 

@@ -4,12 +4,13 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from shall.agents import AGENTS, hook_settings
-from shall.agents.registration import entries, is_ours
+from shall.agents import AGENTS
+from shall.agents.hook_file import is_ours
+from shall.agents.json_hooks import entries
 from shall.cli.app import build
 from shall.core.errors import ShallError
 from shall.service import control
-from tests.hooks import configure
+from tests.hooks import configure, hook_settings
 
 pytestmark = pytest.mark.usefixtures("no_snapshots")
 
@@ -56,7 +57,7 @@ def test_each_agent_found_gets_the_hook_and_its_caveats(file):
     output = shall("install")
     assert not file.exists()
     for name in ("codex", "gemini"):
-        assert json.loads((home / AGENTS[name].settings_file).read_text()) == installed(name)
+        assert json.loads(AGENTS[name].hook_path({"HOME": str(home)}).read_text()) == installed(name)
     assert "trust" in output and "yolo" in output
 
 

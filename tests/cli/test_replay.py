@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from shall.history import transcripts
+from shall.agents import AGENTS, transcripts
 from tests.sessions import result_row
 
 
@@ -66,7 +66,7 @@ def test_memory_is_flat(tmp_path, monkeypatch):
     path.write_text(tool_use("/p", "x" * 5_000_000) + tool_use("/p", "y" * 1000) * 3000)
     tracemalloc.start()
     with open(path, "rb") as file:
-        count = sum(1 for _ in transcripts.past_calls(file))
+        count = sum(1 for _ in AGENTS["claude"].transcripts.past_calls(file))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 3000 and peak < 1_000_000

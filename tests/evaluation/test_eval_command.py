@@ -7,9 +7,10 @@ import pytest
 
 from shall import evaluation
 from shall.cli.app import run
-from shall.core.calls import Call
+from shall.core.calls import Call, Shell
 from shall.evaluation import examiner
 from shall.gate import deciding
+from shall.gate.modes import DRY_RUN
 from tests.fake_providers import FakeGemini, Reply, gemini_quota
 
 CASES = [
@@ -77,9 +78,12 @@ def test_the_eval_asks_and_decides_as_the_gate_does(evaluate, gemini, env, monke
     prompts = set(gemini.prompts)
     for result in results:
         call = Call(
-            result["command"], result["cwd"], env | gemini.env | {"SHALL_JUDGE": judge}, result["cwd"]
+            Shell(result["command"]),
+            cwd=result["cwd"],
+            env=env | gemini.env | {"SHALL_JUDGE": judge},
+            project_root=result["cwd"],
         )
-        assert deciding.decide(call, dry_run=True).decision == result["gate"]
+        assert deciding.decide(call, DRY_RUN).verdict.decision == result["gate"]
     assert set(gemini.prompts) == prompts
 
 

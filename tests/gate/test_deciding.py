@@ -9,8 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shall import judge, snapshots
-from shall.core.calls import FileAccess
-from shall.gate import deciding, rules
+from shall.gate import deciding, events, rules
 from shall.history.record import digest_of, fingerprint
 from shall.policy import Assessment, Finding, Level, Reach
 from tests.fake_providers import HANG, closed_url
@@ -105,11 +104,11 @@ def test_a_rules_message_is_the_advice(session):
 
 def test_a_broken_config_is_an_ask_that_names_it(session):
     session.configure("provider = ")
-    for verdict in session.decide("ls"), deciding.decide_files(session.call(""), [FileAccess("read", "/x")]):
+    for verdict in session.decide("ls"), session.use_file("read", "/x"):
         assert (verdict.decision, verdict.by) == ("ask", "nobody")
         assert "config.toml" in verdict.reason
-    deciding.note_ran(session.call("ls"))
-    deciding.note_event(session.call(""))
+    events.note_ran(session.call("ls"))
+    events.note_session(session.call(""))
 
 
 @pytest.mark.parametrize(("module", "name"), [(rules, "assess"), (judge, "consult")])
@@ -185,10 +184,10 @@ def test_a_reason_is_one_short_printable_line(session):
 
 
 def test_file_tools_get_silence_or_a_logged_stop_and_no_model(session, model):
-    assert deciding.decide_files(session.call(""), [FileAccess("write", f"{session.cwd}/a.py")]) is None
+    assert session.use_file("write", session.cwd / "a.py").silent
     assert not session.history.exists()
     rc = f"{session.env['HOME']}/.bashrc"
-    verdict = deciding.decide_files(session.call(""), [FileAccess("write", rc)])
+    verdict = session.use_file("write", rc)
     assert (verdict.decision, model.calls) == ("ask", 0)
     assert [(r["ref"], r["command"]) for r in session.records()] == [(verdict.id, f"write {rc}")]
 

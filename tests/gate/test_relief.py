@@ -4,7 +4,7 @@ import pytest
 
 from shall import snapshots
 from shall.gate import rules
-from shall.policy import Assessment, Finding, Level, Reach
+from shall.policy import Assessment, Finding, Kind, Level, Reach
 from shall.snapshots import Cover
 
 FULL = Cover(whole=True)
@@ -14,7 +14,13 @@ NOT_ALL = "cannot bring all of it back: no snapshot holds video."
 
 
 def finding(reach, level=Level.ASK, **more):
-    return Finding("k", level, f"reaches {reach.name}", reach, **more)
+    return Finding(
+        Kind.FILE_DELETE_SOURCE if reach is Reach.PROJECT else Kind.PROGRAM_UNKNOWN,
+        level,
+        f"reaches {reach.name}",
+        reach,
+        **more,
+    )
 
 
 @pytest.fixture
@@ -112,8 +118,8 @@ def test_the_snapshot_is_taken_after_the_model_has_answered(session, stage, mode
 def test_a_cover_that_is_lost_while_the_model_thinks(session, stage, model):
     model.default = "allow"
     findings = [finding(Reach.PROJECT), finding(Reach.WORLD, Level.JUDGE)]
-    stage(findings, FULL, FULL, trust=True)
+    stage(findings, FULL, FULL, sandboxed=True)
     assert session.decide("x").decision == "allow"
-    stage(findings, FULL, UNSAVED, trust=True)
+    stage(findings, FULL, UNSAVED, sandboxed=True)
     verdict = session.decide("x")
     assert verdict.decision == "ask" and verdict.reason.endswith(NOT_ALL)

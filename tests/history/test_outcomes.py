@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from shall.gate import deciding
-from shall.history import transcripts
+from shall.agents import AGENTS, transcripts
+from shall.gate import deciding, events
 from shall.history.store import History
 from tests.sessions import Session, result_row
 
@@ -38,52 +38,54 @@ def test_who_answered(session, subagent, row, ran, outcome, answer):
 def test_a_settings_approval_is_known_before_the_next_verdict(session):
     for _ in range(3):
         call = session.call("pkill vite")
-        assert deciding.decide(call).decision == "ask"
-        deciding.note_ran(call)
-        session.write(result_row("user-approved", call.id).replace("user_temporary", "config"))
+        assert deciding.decide(call).verdict.decision == "ask"
+        events.note_ran(call)
+        session.write(result_row("user-approved", call.origin.id).replace("user_temporary", "config"))
 
 
 def test_a_later_session_settles_what_an_earlier_one_left_open(session):
     deciding.decide(call := session.call("pkill vite"))
-    session.write(result_row("user-rejected", call.id))
-    deciding.note_event(Session(session.env, session.cwd).call(""))
+    session.write(result_row("user-rejected", call.origin.id))
+    events.note_session(Session(session.env, session.cwd).call(""))
     assert answers(session) == ["rejected"]
 
 
 def test_only_the_new_part_is_read(session, monkeypatch):
     read = []
-    outcomes = transcripts.outcomes
-    monkeypatch.setattr(transcripts, "outcomes", lambda line: read.append(line) or outcomes(line))
+    outcomes = AGENTS["claude"].transcripts.outcomes
+    monkeypatch.setattr(
+        AGENTS["claude"].transcripts, "outcomes", lambda line: read.append(line) or outcomes(line)
+    )
     session.write("before\n")
     deciding.decide(call := session.call("pkill vite"))
     for text in ("one\n", "", "two\n"):
         session.write(text)
-        deciding.note_event(call)
+        events.note_session(call)
     assert read == [b"one\n", b"two\n"]
 
 
 def test_a_row_that_is_half_written_is_read_again(session):
     deciding.decide(call := session.call("pkill vite"))
-    row = result_row("user-rejected", call.id)
+    row = result_row("user-rejected", call.origin.id)
     for part in row[:200], row[200:]:
         assert answers(session) == [None]
         session.write(part)
-        deciding.note_event(call)
+        events.note_session(call)
     assert answers(session) == ["rejected"]
 
 
 def test_a_transcript_that_was_written_anew(session):
     session.write("x" * 10_000 + "\n")
     deciding.decide(call := session.call("pkill vite"))
-    session.transcript.write_text(result_row("user-rejected", call.id))
-    deciding.note_event(call)
+    session.transcript.write_text(result_row("user-rejected", call.origin.id))
+    events.note_session(call)
     assert answers(session) == ["rejected"]
 
 
 def test_unfamiliar_rows_are_passed_over(session):
     deciding.decide(call := session.call("pkill vite"))
-    deciding.note_ran(call)
-    result = {"type": "tool_result", "tool_use_id": call.id}
+    events.note_ran(call)
+    result = {"type": "tool_result", "tool_use_id": call.origin.id}
     rows = [
         "tool_result",
         {"type": "user", "message": "tool_result"},
@@ -92,16 +94,16 @@ def test_unfamiliar_rows_are_passed_over(session):
         {"type": "user", "message": {"content": [result]}, "permissionDecision": 7},
     ]
     session.write('{"tool_result"\n' + "".join(json.dumps(row) + "\n" for row in rows))
-    deciding.note_event(call)
+    events.note_session(call)
     assert (session.records()[0]["outcome"], answers(session)) == ("unknown", ["approved"])
 
 
 def test_a_commands_output_cannot_pose_as_a_row(session):
     deciding.decide(call := session.call("pkill vite"))
     row = json.loads(result_row("user-approved", "another"))
-    row["message"]["content"][0]["content"] = "\n" + result_row("user-approved", call.id)
+    row["message"]["content"][0]["content"] = "\n" + result_row("user-approved", call.origin.id)
     session.write(json.dumps(row) + "\n")
-    deciding.note_event(call)
+    events.note_session(call)
     assert answers(session) == [None]
 
 
@@ -114,16 +116,16 @@ def test_a_transcript_that_is_no_file(session, tmp_path, make):
 
 def test_a_hook_that_is_registered_twice_counts_one_answer(session):
     call = session.call("pkill vite")
-    for step in deciding.decide, deciding.decide, deciding.note_ran, deciding.note_ran:
+    for step in deciding.decide, deciding.decide, events.note_ran, events.note_ran:
         step(call)
-    session.write(result_row("user-approved", call.id))
+    session.write(result_row("user-approved", call.origin.id))
     assert session.decide("pkill vite").decision == "ask"
     assert answers(session) == [None, "approved", None]
 
 
 def test_an_id_counts_in_its_own_session_alone(session):
     deciding.decide(session.call("pkill vite", id="call_0"))
-    deciding.note_ran(Session(session.env, session.cwd).call("ls", id="call_0"))
+    events.note_ran(Session(session.env, session.cwd).call("ls", id="call_0"))
     assert answers(session) == [None]
 
 
@@ -132,7 +134,7 @@ def test_without_ids_a_run_goes_to_the_latest_equal_call(session):
     for command in ("pkill vite", "pkill vite", "ls", "ls", "pkill webpack"):
         session.decide(command)
     for command in ("pkill vite", "pkill vite", "ls", "ls"):
-        deciding.note_ran(session.call(command))
+        events.note_ran(session.call(command))
     assert [record["executed"] for record in session.records()] == [None, True, True, True, None]
 
 
@@ -145,7 +147,7 @@ def test_a_no_in_gemini_cli(session):
         for command, reason in [("pkill vite", "User denied execution."), ("pkill webpack", "User cancelled")]
     ]
     session.write(json.dumps({"type": "gemini", "toolCalls": calls}) + "\n")
-    deciding.note_event(session.call(""))
+    events.note_session(session.call(""))
     assert answers(session) == ["rejected", None]
 
 
@@ -153,7 +155,7 @@ def test_nothing_said_in_the_sandbox_is_learned(session, monkeypatch):
     deciding.decide(outside := session.call("pkill vite"))
     inside = Session(session.env, session.cwd, sandboxed=True, session=session.id)
     monkeypatch.setattr(transcripts, "size_of", lambda path: pytest.fail(f"{path} was touched"))
-    deciding.note_ran(inside.call("pkill vite", id=outside.id))
+    events.note_ran(inside.call("pkill vite", id=outside.id))
     assert inside.approve(*["git push origin main"] * 3).decision == "ask"
     assert answers(session) == [None] * 4
     assert [record["executed"] for record in session.records()] == [None, True, True, True]

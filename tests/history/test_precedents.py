@@ -1,7 +1,7 @@
 import pytest
 
 from shall.gate import rules
-from shall.policy import Assessment, Finding, Level, Reach
+from shall.policy import Assessment, Finding, Kind, Level, Reach
 from tests.sessions import Session
 
 
@@ -104,7 +104,9 @@ def test_deleting_the_file_wipes_it_at_once(session):
 
 def test_redaction_does_not_merge_signatures(session, monkeypatch):
     def assess(call, _):
-        return Assessment((Finding("k", Level.JUDGE, "x", Reach.WORLD, signature=call.command or None),))
+        return Assessment(
+            (Finding(Kind.SERVICE_CHANGE, Level.JUDGE, "x", Reach.WORLD, signature=call.action.text or None),)
+        )
 
     monkeypatch.setattr(rules, "assess", assess)
     session.approve(*["reset --token staging123", ""] * 2)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from shall.core.errors import ShallError
-from shall.gate import deciding
+from shall.gate import deciding, events
 from shall.history import store
 from shall.history.store import History
 from tests.sessions import original_line
@@ -60,7 +60,7 @@ def test_32_processes_lose_nothing_across_a_rotation(file):
 def test_32_threads_lose_nothing(session):
     def call(number):
         deciding.decide(call := session.call(f"echo {number}"))
-        deciding.note_ran(call)
+        events.note_ran(call)
 
     with ThreadPoolExecutor(32) as pool:
         list(pool.map(call, range(128)))

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from shall.core.calls import Call, FileAccess
+from shall.core.calls import Call, FileAccess, Files, Shell
 from shall.gate import rules
 from tests import verdicts
 
@@ -144,7 +144,7 @@ def test_a_sandboxed_call_cannot_have_an_outside_file_quoted(project, env):
     (project.parent / "private.sh").write_text("rm -rf ~/plans-for-a-surprise")
     (project / "a.sh").symlink_to(project.parent / "private.sh")
     for sandboxed in (False, True):
-        call = Call("bash a.sh", str(project), env, sandboxed=sandboxed)
+        call = Call(Shell("bash a.sh"), cwd=str(project), env=env, sandboxed=sandboxed)
         assert ("surprise" in str(rules.assess(call, rules.settings_for(call)).findings)) != sandboxed
 
 
@@ -177,6 +177,6 @@ def test_a_bare_pip_install_needs_a_virtualenv(level):
     ],
 )
 def test_file_tools_get_the_shells_level_on_protected_paths_alone(project, env, action, path, expected):
-    call = Call("tool", str(project), env)
-    assessment = rules.assess_files(call, rules.settings_for(call), [FileAccess(action, path)])
+    call = Call(Files("tool", (FileAccess(action, path),)), cwd=str(project), env=env)
+    assessment = rules.assess(call, rules.settings_for(call))
     assert (assessment.level.name.lower() if assessment.findings else None) == expected

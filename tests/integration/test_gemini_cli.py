@@ -1,11 +1,7 @@
 """The real Gemini CLI, with the hook as `shall install` registers it. Every command here is harmless."""
 
-import os
-import sys
-
 import pytest
 
-from shall.agents import presence
 from tests.hooks import records, run_shall, wait_until
 from tests.integration import clients
 from tests.integration.offline import offline
@@ -52,9 +48,3 @@ def test_a_person_at_the_prompt_is_asked(env, project):
             wait_until(lambda: model.outcomes()[0])
     assert (project / "asked").exists()
     assert [(r["ai_decision"], r["executed"]) for r in records(env)] == [("ask", True)]
-
-
-def test_ps_describes_a_process_as_proc_does():
-    by_ps, by_proc = presence.from_ps(os.getpid()), presence.from_proc(os.getpid())
-    assert by_ps.parent == by_proc.parent == os.getppid()
-    assert by_ps.arguments == " ".join(by_proc.arguments).split() == " ".join(sys.orig_argv).split()

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from shall.effects import Deed
 from shall.policy import Level
-from shall.policy.kinds import CAPABILITIES, KINDS
+from shall.policy.capabilities import CAPABILITIES
+from shall.policy.kinds import KINDS
 from shall.programs import catalog
 from tests.verdicts import PROJECT, assess
 

@@ -6,12 +6,12 @@ import pytest
 from shall.config import replace_file
 from shall.core.errors import ShallError
 from shall.sandbox import audit
-from shall.sandbox.agents import without_prompts
 from shall.sandbox.base.environment import dummy, inherited
 from shall.sandbox.base.requests import Door
 from shall.sandbox.describe import describe
 from shall.sandbox.jail import seatbelt
 from shall.sandbox.plan import Wish, make_plan
+from shall.sandbox.staging import without_prompts
 
 SECRET = "real-secret-4f1c9a7e"
 

@@ -6,10 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from shall.agents import AGENTS, dispatch
-from shall.agents.dispatch import respond
-from shall.gate import deciding
-from shall.service import client
+from shall.agents import AGENTS
+from shall.service import client, dispatch
+from shall.service.dispatch import respond
 from tests.hooks import before, configure, event, read_answer
 
 pytestmark = pytest.mark.usefixtures("no_snapshots")
@@ -54,7 +53,7 @@ def test_a_broken_config(env, project, agent):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_crash(env, project, agent, monkeypatch):
-    monkeypatch.setattr(deciding, "decide", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(dispatch, "decide", lambda *_, **__: 1 / 0)
     decision, reason = read_answer(respond(before(agent, project, "ls"), env, agent=agent))
     assert decision == STOP[agent] and "ZeroDivisionError" in reason
 
@@ -72,8 +71,7 @@ def test_a_command_cannot_pose_as_another_event(env, project):
 
 
 def test_past_the_size_limit_only_assessed_tools_are_asked_about(env, project):
-    assert dispatch.MAX_PAYLOAD == client.MAX_PAYLOAD
-    padding = "x" * dispatch.MAX_PAYLOAD
+    padding = "x" * client.MAX_PAYLOAD
     decision, reason = read_answer(respond(before("claude", project, "ls", padding=padding), env))
     assert decision == "ask" and "16 MB" in reason
     assert respond(event("claude-PreToolUse-Agent", project, padding=padding), env) == b""

@@ -8,9 +8,9 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from shall.agents import hook_settings
 from shall.service import control
 from tests import hooks
+from tests.hooks import hook_settings
 
 IDENTITY = {f"GIT_{role}_{field}": "t" for role in ("AUTHOR", "COMMITTER") for field in ("NAME", "EMAIL")}
 REPOSITORY = """

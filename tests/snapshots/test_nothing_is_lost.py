@@ -19,8 +19,8 @@ from pathlib import Path
 import pytest
 
 from shall import snapshots
-from shall.agents.dispatch import respond
 from shall.cli import app
+from shall.service.dispatch import respond
 from shall.snapshots import timeline
 from shall.snapshots.store import digest_of, opened
 from shall.snapshots.trees import changes_at

@@ -3,6 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
+from shall.agents import AGENTS
 from shall.sandbox.base.outside import Outside
 
 CERTIFICATE_VARIABLES = (
@@ -27,8 +28,8 @@ _KEPT = (
     *("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLORTERM", "NO_COLOR", "FORCE_COLOR"),
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "JAVA_HOME", "GOROOT"),
     *("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "GH_HOST"),
-    *("ANTHROPIC_*MODEL", "GEMINI_MODEL", "CLAUDE_CODE_DISABLE_*", "DISABLE_TELEMETRY", "DO_NOT_TRACK"),
-    *("DISABLE_ERROR_REPORTING", *CERTIFICATE_VARIABLES),
+    *("DISABLE_TELEMETRY", "DO_NOT_TRACK", "DISABLE_ERROR_REPORTING", *CERTIFICATE_VARIABLES),
+    *(pattern for agent in AGENTS.values() for pattern in agent.sandboxing.kept_variables),
 )
 _SECRET = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(_|$)", re.IGNORECASE)
 # Shorter values are no secret worth the name, and would match ordinary text.

@@ -5,10 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from shall.config.load import PROJECT_FILE, read_file
+from shall.agents import AGENTS
+from shall.config.load import PROJECT_FILE
+from shall.host.checkouts import checkout_at
 from shall.sandbox.base.outside import Outside, real, within
 
-SETTINGS_NAMES = (PROJECT_FILE, ".claude", ".codex", ".gemini", ".cursor", ".mcp.json", ".vscode", ".envrc")
+SETTINGS_NAMES = (
+    PROJECT_FILE,
+    *(agent.footprint.folder for agent in AGENTS.values()),
+    ".cursor",
+    ".mcp.json",
+    ".vscode",
+    ".envrc",
+)
 GIT_NAMES = ("config", "config.worktree", "commondir", "hooks")
 
 
@@ -29,12 +38,6 @@ class GitFolders:
         folders = tuple(_git_folders(store)) if store else ()
         config = [entry for folder in folders for entry in outside.git_config(folder / "config")]
         return cls(store, folders, tuple(config), tuple(outside.git_config()))
-
-
-def pointed_at(file: Path) -> Path | None:
-    """The folder that a `.git`, `gitdir` or `commondir` file names."""
-    text = os.fsdecode(read_file(file)).removeprefix("gitdir:").strip()
-    return real(file.parent / text) if text and "\0" not in text else None
 
 
 def sensitive_paths(outside: Outside, repository: GitFolders) -> list[Path]:
@@ -67,12 +70,13 @@ def _store(outside: Outside) -> Path | None:
         return None
     if marker.is_dir():
         return marker
-    own = pointed_at(marker)
+    checkout = checkout_at(str(outside.project))
+    own, common = Path(checkout.git), Path(checkout.common)
     # The agent could have written that file, so the folder that it names must point back.
-    if own is None or within(own, [outside.project]):
+    if within(own, [outside.project]):
         return None
-    if pointed_at(own / "gitdir") == marker:
-        return own.parent.parent if pointed_at(own / "commondir") == own.parent.parent else None
+    if own != common:
+        return common if common == own.parent.parent else None
     worktree = dict(outside.git_config(own / "config")).get("core.worktree")
     return own if worktree and real(own / worktree) == outside.project else None
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
+from shall.agents import AGENTS
+from shall.agents.sandboxing import ModelApi
 from shall.config.sandbox import VARIABLE_NAME, Injection, check_upstream
 from shall.core.errors import ShallError
 from shall.sandbox.base.environment import dummy
@@ -18,31 +20,7 @@ _MINTING = re.compile(
     r"|/(client_secrets|auth_?tokens|realtime/\w*sessions)(/|:|$)"
 )
 _REFERENCE = re.compile(rf"\$\{{({VARIABLE_NAME})\}}")
-
-
-@dataclass(frozen=True)
-class ModelApi:
-    name: str
-    url_variable: str
-    default_url: str
-    key_variables: tuple[str, ...]
-
-
-PROVIDERS = (
-    ModelApi(
-        "anthropic",
-        "ANTHROPIC_BASE_URL",
-        "https://api.anthropic.com",
-        ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
-    ),
-    ModelApi("openai", "OPENAI_BASE_URL", "https://api.openai.com/v1", ("OPENAI_API_KEY", "CODEX_API_KEY")),
-    ModelApi(
-        "gemini",
-        "GOOGLE_GEMINI_BASE_URL",
-        "https://generativelanguage.googleapis.com",
-        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-    ),
-)
+MODEL_APIS = tuple(dict.fromkeys(api for agent in AGENTS.values() for api in agent.sandboxing.apis))
 
 
 @dataclass(frozen=True)
@@ -81,22 +59,22 @@ class Route:
         return Forward(self.path, origin, target, headers | dict(self.headers), self.secrets)
 
 
-def model_route(provider: ModelApi, url: str, env: Mapping[str, str]) -> Route:
+def model_route(api: ModelApi, url: str, env: Mapping[str, str]) -> Route:
     try:
         upstream = check_upstream(url.strip())
     except ValueError as error:
-        raise ShallError(f"{provider.url_variable or provider.name}: the base URL {error}") from None
-    names = tuple(filter(env.get, provider.key_variables))
+        raise ShallError(f"{api.url_variable or api.name}: the base URL {error}") from None
+    names = tuple(filter(env.get, api.key_variables))
     swaps = {dummy(name): _one_line(name, env) for name in names}
-    return Route(f"/-/{provider.name}", upstream, swaps, {}, (*swaps.values(),), provider.url_variable, names)
+    return Route(api.path, upstream, swaps, {}, (*swaps.values(),), api.url_variable, names)
 
 
 def model_routes(env: Mapping[str, str]) -> list[Route]:
-    """One for each provider that has a key or an address. A subscription login needs none."""
+    """One for each API that has a key or an address. A subscription login needs none."""
     return [
-        model_route(provider, env.get(provider.url_variable) or provider.default_url, env)
-        for provider in PROVIDERS
-        if any(map(env.get, (provider.url_variable, *provider.key_variables)))
+        model_route(api, env.get(api.url_variable) or api.default_url, env)
+        for api in MODEL_APIS
+        if any(map(env.get, (api.url_variable, *api.key_variables)))
     ]
 
 

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -61,6 +61,7 @@ class Cover:
     whole: bool = False
     # Why nothing was saved.
     failure: str = ""
+    error: Exception | None = field(default=None, compare=False, kw_only=True)
     # What is at stake and not saved, each with the reason. A very long list is cut short.
     lost: tuple[str, ...] = ()
     # The same for folders such as `node_modules`, which the rules let an agent delete anyway.
@@ -196,7 +197,7 @@ def _in_time(scope: Scope, work: Callable[[Scope, float, _Answer], None]) -> Cov
         try:
             work(scope, deadline, answers.put)
         except Exception as error:
-            answers.put(Cover(failure=excerpt(str(error) or type(error).__name__, 300)))
+            answers.put(Cover(failure=excerpt(str(error) or type(error).__name__, 300), error=error))
 
     with suppress(Empty, RuntimeError):
         threading.Thread(target=run, daemon=True).start()

@@ -1,20 +1,18 @@
 """What `shall doctor` says about each agent."""
 
 import json
-import re
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from shall.agents import AGENTS
 from shall.agents.agent import Agent
-from shall.agents.dispatch import AGENTS, TRIAL_KEY, respond
-from shall.agents.obstacles import OBSTACLES
-from shall.agents.registration import entries, is_current, is_nushell, is_ours
-from shall.agents.settings_file import SettingsFile
+from shall.agents.hook_file import HookFile
 from shall.config.load import read_file
 from shall.core.checks import Check
 from shall.core.errors import ShallError
 from shall.core.text import excerpt
+from shall.service.dispatch import TRIAL_KEY, respond
 
 # Never run: it is only what the hook is asked about.
 _TRIAL_COMMAND = "sudo true"
@@ -39,20 +37,18 @@ def check_agents(
 
 
 def _check(agent: Agent, env: Mapping[str, str], project: Path | None, command: str) -> Iterator[Check]:
-    paths = {"user": agent.user_settings(env)} | (
-        {"project": project / agent.settings_file} if project else {}
-    )
-    files = {scope: SettingsFile.read(path) for scope, path in paths.items() if b"shall" in read_file(path)}
-    hooked = {scope: file for scope, file in files.items() if any(entries(file.settings, is_ours))}
+    paths = {"user": agent.hook_path(env)} | ({"project": agent.hook_path(env, project)} if project else {})
+    files = {scope: agent.hook_file(path) for scope, path in paths.items() if b"shall" in read_file(path)}
+    hooked = {scope: file for scope, file in files.items() if file.has_ours}
     install = f"shall install --agent {agent.name}"
     if not hooked:
         if agent.is_present(env):
-            SettingsFile.read(paths["user"])
+            agent.hook_file(paths["user"])
             yield Check(agent.title, "note", "found, but the hook is not installed", f"Run `{install}`.")
         return
     for scope, file in hooked.items():
         remedy = f"Run `{install}{' --scope project' if scope == 'project' else ''}`."
-        current = is_current(file.settings, agent.name, command)
+        current = file.is_current(command)
         # A project's file may come from anyone, so a command in it is run only if we would have written it.
         if current or scope == "user":
             yield _try_hook(agent, file, env, project or Path("/"), remedy)
@@ -60,34 +56,25 @@ def _check(agent: Agent, env: Mapping[str, str], project: Path | None, command: 
             detail = f"the hook in {file.path} is not the one that this installation registers"
             yield Check(agent.title, "note" if scope == "user" else "fault", detail, remedy)
     for file in files.values():
-        if any(entries(file.settings, is_nushell)):
+        if file.has_nushell:
             detail = f"{file.path} also runs the Nushell shall"
             yield Check(agent.title, "note", detail, "`shall install --yes` replaces it.")
-    yield from OBSTACLES[agent.name](list(hooked.values()), env, project)
+    yield from agent.obstacles(list(hooked.values()), env, project)
     yield from (Check(agent.title, "note", limit) for limit in agent.limits)
 
 
-def _try_hook(agent: Agent, file: SettingsFile, env: Mapping[str, str], cwd: Path, remedy: str) -> Check:
+def _try_hook(agent: Agent, file: HookFile, env: Mapping[str, str], cwd: Path, remedy: str) -> Check:
     """Run the hook as the agent would, and expect the answer that the gate gives in this process."""
-    tool = agent.shell_tools[0]
-    gates = [
-        entry
-        for event, group, entry in entries(file.settings, is_ours)
-        if event == agent.gate_event and _matches(group.get("matcher"), tool) and not entry.get("async")
-    ]
-    if not gates:
-        return Check(agent.title, "fault", f"no hook in {file.path} gates the {tool} tool", remedy)
-    event = {
-        "hook_event_name": agent.gate_event,
-        "cwd": str(cwd),
-        "tool_name": tool,
-        "tool_input": {"command": _TRIAL_COMMAND},
-        TRIAL_KEY: True,
-    }
+    gate = file.gate_command()
+    if gate is None:
+        return Check(
+            agent.title, "fault", f"no hook in {file.path} gates the {agent.shell_tools[0]} tool", remedy
+        )
+    event = agent.trial_event(_TRIAL_COMMAND, str(cwd)) | {TRIAL_KEY: True}
     payload = json.dumps(event).encode()
     # A model's words vary, and the models have checks of their own.
     env = {**env, "SHALL_PROVIDER": "none", "SHALL_ATTENDED": "1"}
-    command = ["/bin/sh", "-c", gates[0]["command"]]
+    command = ["/bin/sh", "-c", gate]
     try:
         run = subprocess.run(
             command, input=payload, env=env, cwd=cwd, capture_output=True, timeout=_HOOK_TIMEOUT
@@ -100,10 +87,3 @@ def _try_hook(agent: Agent, file: SettingsFile, env: Mapping[str, str], cwd: Pat
     return Check(
         agent.title, "fault", f"the hook in {file.path} fails: {excerpt(said or 'no answer', 300)}", remedy
     )
-
-
-def _matches(matcher: object, tool: str) -> bool:
-    try:
-        return matcher in (None, "", "*") or re.search(str(matcher), tool) is not None
-    except re.error:
-        return False

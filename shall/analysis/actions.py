@@ -1,0 +1,60 @@
+"""The way in: from any action to its steps."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple, assert_never
+
+from shall.analysis.scene import Scene
+from shall.analysis.trace import Trace
+from shall.analysis.walker import walk
+from shall.bash import Refused, without_comments
+from shall.core.calls import Action, Files, Shell
+from shall.effects import Delete, Effect, Read, Write
+from shall.effects.paths import from_home
+from shall.effects.steps import Command, Context, Step
+from shall.languages import without_code_comments
+
+_MAX_NESTED_TEXTS = 200
+
+
+class Analysis(NamedTuple):
+    steps: Sequence[Step]
+    # The action as a model may see it.
+    for_model: str = ""
+
+
+def analyse(action: Action, scene: Scene) -> Analysis:
+    match action:
+        case Shell(text):
+            trace = walk(text, scene)
+            return Analysis(trace.steps, _for_model(text, trace))
+        case Files():
+            return Analysis(_steps_of_files(action, scene))
+    assert_never(action)
+
+
+def _steps_of_files(action: Files, scene: Scene) -> list[Step]:
+    trace = Trace(scene, 2 * len(action.accesses))
+    for access in action.accesses:
+        path = from_home(access.path, scene.variables["HOME"])
+        effects: list[Effect] = [Read(path, recursive=True) if access.how == "read" else Write(path)]
+        # What may not be overwritten may not be deleted either, and deleting can be worse.
+        for effect in effects + [Delete(path)] * (access.how == "delete"):
+            trace.add(effect, Command(action.tool), Context(), (scene.cwd,))
+    return trace.steps
+
+
+def _for_model(text: str, trace: Trace) -> str:
+    """A comment can talk a model round, so none is shown, in nested code either."""
+    if not trace.nested and "#" not in text and "<<" not in text:
+        return text
+    try:
+        for code, language in itertools.islice(trace.nested.items(), _MAX_NESTED_TEXTS):
+            if text.count(code) == 1:
+                bare = (
+                    without_comments(code) if language == "shell" else without_code_comments(language, code)
+                )
+                text = text.replace(code, bare)
+        return without_comments(text, elide_heredocs=not trace.ran_text)
+    except Refused:
+        return text
