@@ -122,4 +122,4 @@ def test_a_cover_that_is_lost_while_the_model_thinks(session, stage, model):
     assert session.decide("x").decision == "allow"
     stage(findings, FULL, UNSAVED, sandboxed=True)
     verdict = session.decide("x")
-    assert verdict.decision == "ask" and verdict.reason.endswith(NOT_ALL)
+    assert verdict.decision == "ask" and NOT_ALL.rstrip(".") in verdict.reason

@@ -155,7 +155,7 @@ def test_nothing_said_in_the_sandbox_is_learned(session, monkeypatch):
     deciding.decide(outside := session.call("pkill vite"))
     inside = Session(session.env, session.cwd, sandboxed=True, session=session.id)
     monkeypatch.setattr(transcripts, "size_of", lambda path: pytest.fail(f"{path} was touched"))
-    events.note_ran(inside.call("pkill vite", id=outside.id))
+    events.note_ran(inside.call("pkill vite", id=outside.origin.id))
     assert inside.approve(*["git push origin main"] * 3).decision == "ask"
     assert answers(session) == [None] * 4
     assert [record["executed"] for record in session.records()] == [None, True, True, True]
