@@ -201,9 +201,30 @@ def _ask_resident(path: bytes, agent: str, env: Variables, payload: bytes) -> by
 
 def _socket_name(env: Variables) -> bytes:
     installation = f"{sys.executable}\0{ROOT}".encode(errors="surrogateescape")
-    identity = b"\0".join([installation, *(env.get(name, b"") for name in PROCESS_VARIABLES)])
+    identity = b"\0".join([installation, *(env.get(name, b"") for name in PROCESS_VARIABLES), *_view()])
     # The remainder by a prime serves as a checksum that needs no import.
     return b"%012x.sock" % (int.from_bytes(identity) % (2**48 - 59))
+
+
+def _view() -> list[bytes]:
+    """What decides which files and processes this one can see. A resident process inherits it."""
+    root = posix.stat("/")
+    view = [b"%d %d %a" % (root.st_dev, root.st_ino, [posix.getgid(), *sorted(posix.getgroups())])]
+    try:
+        view += [posix.readlink(b"/proc/self/ns/" + name) for name in (b"mnt", b"pid", b"user", b"net")]
+        view.append(_read(b"/proc/self/limits"))
+        status = _read(b"/proc/self/status").split(b"\n")
+    except OSError:
+        return view  # macOS has no /proc.
+    return view + [line for line in status if line.startswith((b"NoNewPrivs", b"Seccomp"))]
+
+
+def _read(path: bytes) -> bytes:
+    descriptor = posix.open(path, posix.O_RDONLY)
+    try:
+        return posix.read(descriptor, 65536)
+    finally:
+        posix.close(descriptor)
 
 
 def _make_folder(folder: bytes) -> None:
@@ -222,11 +243,19 @@ def _start_resident(path: bytes, env: Variables) -> _socket.socket:
     import socket
     import subprocess
 
-    lock = posix.open(path.rpartition(b"/")[0], posix.O_RDONLY)
+    folder = path.rpartition(b"/")[0]
+    lock = posix.open(folder, posix.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with contextlib.suppress(FileNotFoundError, ConnectionRefusedError):
             return connect(path)
+        # A caller's namespaces may never come again, and then nobody else would clear its socket away.
+        for name in (name for name in posix.listdir(folder) if name.endswith(b".sock")):
+            with contextlib.suppress(OSError):
+                try:
+                    connect(folder + b"/" + name).close()
+                except ConnectionRefusedError:
+                    posix.unlink(folder + b"/" + name)
         with contextlib.suppress(FileNotFoundError):
             posix.unlink(path)
         with socket.socket(socket.AF_UNIX) as listener:
