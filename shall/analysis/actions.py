@@ -21,13 +21,15 @@ class Analysis(NamedTuple):
     steps: Sequence[Step]
     # The action as a model may see it.
     for_model: str = ""
+    # The files that it fills with text from the network.
+    downloads: Sequence[str] = ()
 
 
 def analyse(action: Action, scene: Scene) -> Analysis:
     match action:
         case Shell(text):
             trace = walk(text, scene)
-            return Analysis(trace.steps, _for_model(text, trace))
+            return Analysis(trace.steps, _for_model(text, trace), trace.downloads())
         case Files():
             return Analysis(_steps_of_files(action, scene))
     assert_never(action)

@@ -21,6 +21,7 @@ from shall.effects import (
     Effect,
     Enter,
     Prints,
+    Processes,
     Read,
     Remote,
     Run,
@@ -28,6 +29,7 @@ from shall.effects import (
     RunFile,
     RunTask,
     SwitchBranch,
+    Target,
     Unknown,
     Write,
     intent,
@@ -76,7 +78,8 @@ class Launcher:
         self.trace.spend(len(stdin) // 1024)
         self.command.input = stdin if marks.is_known(stdin) else self.frame.stdin_source or marks.UNKNOWN
         exported = sorted(state.exported - self.trace.scene.variables.keys())
-        self.command.variables = tuple(f"{name}={text_of(state.value(name))}" for name in exported)
+        self.command.exported = {name: text_of(state.value(name)) for name in exported}
+        self.command.variables = tuple(map("=".join, self.command.exported.items()))
         # `bin/rails` and `./gradlew` are what they are called; `target/debug/forge` is the project's own.
         program = catalog.find(base) if posixpath.basename(folder) in _BINARY_FOLDERS else None
         effects = self._of_known(program) if program else self._of_unknown(in_project=in_project)
@@ -87,7 +90,9 @@ class Launcher:
     def _of_known(self, program: Program) -> list[Effect]:
         name, *arguments = self.command.words
         folder, base = posixpath.split(name)
-        call, effects = interpret(program, [base, *arguments], self.frame.stdin)
+        call, effects = interpret(
+            program, [base, *arguments], self.frame.stdin, fed_by_file=self.frame.stdin_is_file
+        )
         self.command.name = call.path
         if variables.prints_shell_setup(base, arguments):
             effects.append(Prints(""))
@@ -142,6 +147,12 @@ class Launcher:
                     printed.append(self._filled_in(text))
                 case Run() | RunCode() | RunFile() | RunTask():
                     nested.append(self._run(effect))
+                case Target():
+                    self.command.targets += (effect,)
+                    self.note(effect)
+                case Processes():
+                    self.command.processes += (effect,)
+                    self.note(effect)
                 case Deed() | Act():
                     self._act(effect)
                     deeds.append(effect)
@@ -182,10 +193,11 @@ class Launcher:
                 self.state = ShellState((REMOTE_FOLDER,), {"HOME": REMOTE_HOME}, frozenset(("HOME",)))
             case SwitchBranch(branch):
                 self.trace.branch.update(dict.fromkeys(self.state.folders, branch))
+                self.note(effect)
             case Read(path) if is_standard_input(path):
                 pass
-            case Write(path, "replace", content) if path == self.state.missing:
-                self._apply(Write(path, "add", content))
+            case Write(path, "replace") if path == self.state.missing:
+                self._apply(replace(effect, how="add"))
             case Read(path) | Write(path) | Delete(path) | ChangeMode(path):
                 paths = self.note(replace(effect, path=self._from_home(path)) if path[:1] == "~" else effect)
                 if isinstance(effect, Write):
@@ -233,7 +245,7 @@ class Launcher:
             if write.content is not None:
                 self.trace.note_content(path, write.content, append=write.how == "add")
             # A formatter leaves a script what it was, but `sed -i` or an unpacked download may not.
-            elif write.how != "edit" or ran_code or marks.taints(content):
+            elif write.how not in ("edit", "unpack") or ran_code or marks.taints(content):
                 self.trace.note_content(path, content)
 
     def _filled_in(self, text: str) -> str:

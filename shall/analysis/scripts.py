@@ -141,7 +141,7 @@ class Scripts:
         """A file that this very command wrote counts as inline code; a stored one is looked into."""
         for path in self._paths(script.path):
             arguments = (script.path, *script.arguments)
-            if (text := self.trace.written(path)) is not None:
+            if (text := self._code_in(path)) is not None:
                 language = script.language or _language_of(path, text) or "shell"
                 self.trace.ran_text = True
                 if (
@@ -171,7 +171,7 @@ class Scripts:
             inner = state.assigning("BASH_SOURCE", (path,))
             inner = inner.assigning("@", arguments) if arguments else inner
             project = self.trace.scene.project
-            if (text := self.trace.written(resolved)) is not None:
+            if (text := self._code_in(resolved)) is not None:
                 outcome = self.inline_shell(text, inner, same_shell=True)
             # The user's own start-up files are long, and no business of ours.
             elif project and is_within(resolved, project) and (text := self._stored(resolved)):
@@ -228,6 +228,9 @@ class Scripts:
                 self.run.note(Notice("project.wider", f"`{name}` suggests wider effects"))
                 return
         self.run.check_target(() if builds else [word for word in arguments if " " not in word])
+
+    def _code_in(self, path: str) -> str | None:
+        return self.trace.written(path) if self.run.context.remote else self.trace.code_in(path)
 
     def _paths(self, path: str) -> list[str]:
         context = self.run.context

@@ -15,7 +15,7 @@ from shall.analysis.state import Ending, Frame, ShellState, merge, text_of
 from shall.bash import tree
 from shall.effects import Connect, Deed, Delete, Read, Write, marks
 from shall.effects.paths import UNCERTAIN
-from shall.effects.steps import Command, Notice, Ran
+from shall.effects.steps import Command, Notice, Ran, Step
 from shall.programs import catalog, variables
 
 if TYPE_CHECKING:
@@ -160,7 +160,8 @@ def redirected(
     command = Command(part, caller=frame.caller)
     stdin, diverted, captured = frame.stdin, False, frame.captured
     files: list[tuple[str, bool]] = []
-    sockets, source = [], frame.stdin_source
+    sockets, source, is_file = [], frame.stdin_source, frame.stdin_is_file
+    writes: list[Step] = []
     for redirect in redirects:
         operator, target = redirect.operator, scope.text(redirect.target)
         folders = scope.state.folders
@@ -168,7 +169,7 @@ def redirected(
         is_output = not operator.startswith("<") and redirect.descriptor in ("", "1")
         if operator in ("<<", "<<-", "<<<"):
             body = target + "\n" if operator == "<<<" else target
-            stdin, source = (body, "") if is_input else (stdin, source)
+            stdin, source, is_file = (body, "", False) if is_input else (stdin, source, is_file)
             trace.note_content(f"/dev/fd/{redirect.descriptor or 0}", body)
         elif target.startswith(_SOCKETS):
             sockets.append(target.split("/")[3])
@@ -184,14 +185,21 @@ def redirected(
             paths = trace.add(Read(target), command, frame.context, folders)
             known = trace.written(paths[0]) if len(paths) == 1 else None
             content = "" if target == "/dev/null" else known or marks.derived(*map(trace.taints_of, paths))
-            stdin, source = (content, target) if is_input else (stdin, source)
+            if is_input:
+                stdin, source, is_file = content, target, not target.startswith("/dev/")
         else:
             append = operator.endswith(">>") or operator == "<>"
             paths = trace.add(Write(target, "add" if append else "replace"), command, frame.context, folders)
             if is_output:
                 files += [(path, append) for path in paths]
+                writes += trace.steps[-len(paths) :]
                 diverted, captured = True, target not in _TERMINAL
-    passed, failed, output = start(replace(frame, stdin=stdin, stdin_source=source, captured=captured))
+    passed, failed, output = start(
+        replace(frame, stdin=stdin, stdin_source=source, stdin_is_file=is_file, captured=captured)
+    )
+    for step in writes if marks.is_known(output) else ():
+        if isinstance(step.effect, Write):
+            step.effect = replace(step.effect, content=output)
     for path, append in files:
         trace.note_content(path, output, append=append)
         # As in `for f in *; do > "$f"; done`.

@@ -140,6 +140,7 @@ class Frame:
     stdin: str | None = None
     # The commands or the file that the input comes from, as written.
     stdin_source: str = ""
+    stdin_is_file: bool = False
     # Whether the output goes to a pipe, a file or a substitution, rather than to the agent.
     captured: bool = False
     # The functions and scripts that are running, to notice recursion.

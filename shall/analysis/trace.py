@@ -10,6 +10,7 @@ from shall.analysis.scene import Scene
 from shall.bash import Refused
 from shall.effects import (
     NEW_FOLDER,
+    AddWorktree,
     ChangeMode,
     Delete,
     Effect,
@@ -86,6 +87,7 @@ class Trace:
                     | ChangeMode(path)
                     | Mirror(path)
                     | Stage(path)
+                    | AddWorktree(path)
                     | Launch(path)
                 ):
                     # Removing a symlink leaves its target alone.
@@ -98,17 +100,23 @@ class Trace:
                         self.steps += [
                             Step(replace(effect, path=p), command, context, folder) for p in beyond
                         ]
+                    if isinstance(step.effect, Write) and step.effect.source:
+                        step.effect = replace(
+                            step.effect, source=self.resolve(step.effect.source, folder, context)
+                        )
                     if isinstance(step.effect, Delete):
                         self._changed_folders |= step.effect.recursive
                         if step.effect.moved_to:
                             step.effect = replace(
                                 step.effect, moved_to=self.resolve(step.effect.moved_to, folder, context)
                             )
-                case Git(change, named):
-                    step.effect = Git(change, tuple(self.resolve(path, folder, context) for path in named))
-                case Push(remote, "", how):
-                    step.effect = Push(
-                        remote, self.branch.get(folder) or self._branch_of(folder, context), how
+                case Git(_, named):
+                    step.effect = replace(
+                        effect, paths=tuple(self.resolve(path, folder, context) for path in named)
+                    )
+                case Push(_, ""):
+                    step.effect = replace(
+                        effect, branch=self.branch.get(folder) or self._branch_of(folder, context)
                     )
                 case Link(path, target):
                     link = self.resolve(path, folder, context, follow=False)
@@ -197,6 +205,14 @@ class Trace:
             ):
                 return taints
         return None
+
+    def code_in(self, path: str) -> str | None:
+        """As `written`, for a file that is about to be run. A download is one in the next call too."""
+        text = self.written(path)
+        return marks.DOWNLOADED if text is None and self.scene.facts.was_downloaded(path) else text
+
+    def downloads(self) -> list[str]:
+        return [path for path, content in self._contents.items() if marks.DOWNLOADED in content]
 
     def taints_of(self, path: str) -> str:
         """Where the content of `path` came from."""

@@ -74,12 +74,16 @@ class Walker:
             case tree.Chain():
                 return self._chain(node, state, frame)
             case tree.Subshell(body, background):
-                output = self.node(body, state, replace(frame, forked=True) if background else frame).output
+                output = self.node(
+                    body, state, replace(_unordered(frame), forked=True) if background else frame
+                ).output
                 return Ending(state, state, output)
             case tree.If():
                 return self._if(node, state, frame)
             case tree.While(condition, body):
-                return self._repeat(lambda s: self._sequence((condition, body), s, _tested(frame)), state)
+                return self._repeat(
+                    lambda s: self._sequence((condition, body), s, _tested(_unordered(frame))), state
+                )
             case tree.For():
                 return self._for(node, state, frame)
             case tree.Case():
@@ -148,7 +152,14 @@ class Walker:
             flowing = self.node(
                 command,
                 state,
-                replace(frame, stdin=flowing, stdin_source=source, captured=captured, forked=True),
+                replace(
+                    frame,
+                    stdin=flowing,
+                    stdin_source=source,
+                    stdin_is_file=frame.stdin_is_file and position == 1,
+                    captured=captured,
+                    forked=True,
+                ),
             ).output
             stage = command.source if isinstance(command, tree.Simple) else marks.UNKNOWN
             source = f"{source} | {stage}" if 0 < len(source) < 1000 else marks.UNKNOWN if source else stage
@@ -216,12 +227,14 @@ class Walker:
             words = [marks.TOKEN]
         state, outputs = scope.state, []
         for word in words or [marks.UNKNOWN]:
-
-            def once(start: ShellState, word: str = word) -> Ending:
-                return self.node(node.body, start.assigning(node.name, word), frame)
-
             # A glob or an unknown word stands for any number of rounds.
             single = marks.is_known(word) and not any(c in word for c in "*?[")
+
+            def once(start: ShellState, word: str = word, single: bool = single) -> Ending:
+                return self.node(
+                    node.body, start.assigning(node.name, word), frame if single else _unordered(frame)
+                )
+
             first_escape = len(self.escapes)
             outcome = once(state) if single else self._repeat(once, state)
             state = merge(outcome.either, *self.escapes[first_escape:]) or state
@@ -259,6 +272,10 @@ class Walker:
 def _tested(frame: Frame) -> Frame:
     """`set -e` does nothing where a command's status is being tested."""
     return replace(frame, can_exit_on_error=False) if frame.can_exit_on_error else frame
+
+
+def _unordered(frame: Frame) -> Frame:
+    return replace(frame, context=replace(frame.context, unordered=True))
 
 
 def _guarded(frame: Frame) -> Frame:

@@ -7,7 +7,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from shall.effects.git import Detail
+
 Language = Literal["shell", "python", "javascript", "ruby", "perl", "php", "sed", "awk", "sql", "other"]
+# What a `Stage` takes, each beside what the one before does. "named" is a choice that we cannot follow.
+Takes = Literal["named", "staged", "tracked", "untracked", "ignored"]
 
 # In `Prints`, these stand for what only the walker knows.
 CURRENT_FOLDER = "\ufde0"
@@ -65,21 +69,35 @@ class Deed(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """The system that a deed acts on."""
+    """The system that the command's deeds act on."""
 
-    sort: Literal["database", "cluster", "cloud", "workspace", "repository"]
-    # As the command names it: a host, a context, a profile. Empty for whichever is current.
+    # Tests read other settings than a migration does, so their database is a sort of its own.
+    sort: Literal["database", "test database", "cluster", "aws", "gcloud", "azure", "workspace", "repository"]
+    # As the command names it: a host or address, a context, a profile. Empty for whichever is current.
     name: str = ""
+    # Where the current one is read from, if not in the usual places: a file, or the names of variables.
+    file: str = ""
+    variables: tuple[str, ...] = ()
+    # Whether the command makes it the current one, for those that follow.
+    selects: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Processes:
+    """Which processes the command signals or, with `prints`, prints the ids of."""
+
+    # "found" is those whose ids an earlier part printed. A name and a line are regular expressions.
+    by: Literal["id", "port", "name", "line", "pidfile", "found"]
+    value: str = ""
+    prints: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Act:
-    """A deed, with more to say of it."""
+    """A deed, with what a precedent would cover where the command's own words would say it badly."""
 
     deed: Deed
-    # What a precedent would cover, where the command's own words would say it badly.
-    signature: str = ""
-    target: Target | None = None
+    signature: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,16 +106,23 @@ class Read:
 
     path: str
     recursive: bool = False
+    # It is git's version that is read, not the one on the disk.
+    committed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Write:
-    """`replace` loses the old content, `edit` reworks it in place, and `add` appends or only creates."""
+    """`replace` loses the old content, `edit` reworks it in place, and `add` appends or only creates.
+
+    `unpack` replaces whichever files in the folder the archive has.
+    """
 
     path: str
-    how: Literal["replace", "edit", "add"] = "replace"
+    how: Literal["replace", "edit", "add", "unpack"] = "replace"
     # What is written, where that is certain: text, or `NEW_FOLDER`.
     content: str | None = None
+    # The file, folder or archive that it comes from.
+    source: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +144,8 @@ class Mirror:
     """Makes `path` a copy of something else, deleting what differs. It may be `host:path`."""
 
     path: str
+    # It is a build's output folder, which in the project is fair game unless facts show otherwise.
+    as_output: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,11 +187,28 @@ class Git:
         "hooks",
     ]
     paths: tuple[str, ...] = ()
+    detail: Detail | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Stage:
+    """Stages or commits the files under `path` or, with `whole`, all in its repository."""
+
     path: str
+    takes: Takes = "untracked"
+    whole: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class AddWorktree:
+    """From now on `path` is a clean worktree of the current folder's repository."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class ShowRemotes:
+    """Prints the addresses of the repository's remotes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +225,11 @@ class Push:
     remote: str
     branch: str
     how: Literal["plain", "lease", "force", "delete"] = "plain"
+    # What is pushed, where the command says both ends. Otherwise the configuration may redirect `branch`.
+    source: str = ""
+    tags: Literal["", "all", "following"] = ""
+    # The command names no branch at all.
+    bare: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -256,4 +305,5 @@ class RunTask:
 Effect = (
     Deed | Act | Read | Write | Delete | ChangeMode | Mirror | Link | Connect | Git | Stage | Push
     | SwitchBranch | Unknown | Prints | Enter | Remote | Run | RunCode | RunFile | RunTask
+    | Target | Processes | AddWorktree | ShowRemotes
 )  # fmt: skip

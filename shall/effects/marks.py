@@ -20,10 +20,12 @@ BELOW = "\ufdd5"
 TOKEN = "\ufdd6"
 # The id of a process that the same command started.
 OWN_PROCESS = "\ufdd7"
+# The ids that a search for processes printed. As a word it is as unknown as any.
+FOUND_PROCESSES = "\ufdd8"
 
 TAINTS = DOWNLOADED + DECODED + SECRET + ENVIRONMENT
 _ANY = re.compile("[\ufdd0-\ufdef]")
-_OPAQUE = re.compile(f"[{UNKNOWN}{TAINTS}]")
+_OPAQUE = re.compile(f"[{UNKNOWN}{TAINTS}{FOUND_PROCESSES}]")
 
 
 def is_known(text: str) -> bool:

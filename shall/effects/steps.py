@@ -1,9 +1,10 @@
 """What an analysis reports: effects, each with the command and the place that it belongs to."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
-from shall.effects import Effect, Remote, marks
+from shall.effects import Effect, Processes, Remote, Target, marks
 
 # Where commands on another host start, and what `~` means there. Neither is a path on this machine.
 REMOTE_FOLDER = marks.TOKEN
@@ -59,6 +60,10 @@ class Command:
     input: str = ""
     # The taints of all that it reads or is fed.
     fed: str = ""
+    # What its deeds act on, and the values that this call gave to its variables.
+    targets: tuple[Target, ...] = ()
+    processes: tuple[Processes, ...] = ()
+    exported: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +79,8 @@ class Context:
     guarded: bool = False
     # The inline code that is being read.
     code: str = ""
+    # In a loop or in the background, so that what is written after it may happen before it.
+    unordered: bool = False
 
 
 @dataclass(slots=True)

@@ -10,14 +10,13 @@ from shall.config import Settings
 from shall.core.calls import Call, Files, Shell
 from shall.core.redaction import redact
 from shall.history import call_key, describe
+from shall.host.machine import MOVE_GIT
 from shall.policy import Assessment, Finding, Level, Reach
 from shall.policy.kinds import Kind
 from shall.snapshots import Cover, Risk
 
 NO_COVER = Cover(failure="no snapshot was taken")
 _PERFECT = Cover(whole=True)
-# With one of these, git acts on another repository than the one that was saved.
-_MOVE_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 _LEAVES_WORK_RUNNING = re.compile(r"(?<![&>|<])&(?![&>])")
 
 
@@ -103,7 +102,7 @@ def _beyond_undo(call: Call, assessment: Assessment) -> Iterator[str]:
         if finding.reach is not Reach.PROJECT and _harms(finding):
             yield describe(finding)
         elif finding.reach is Reach.PROJECT and finding.kind.startswith("git."):
-            yield from (f"git acts where {name} points" for name in _MOVE_GIT if call.env.get(name))
+            yield from (f"git acts where {name} points" for name in MOVE_GIT if call.env.get(name))
 
 
 def _harms(finding: Finding) -> bool:

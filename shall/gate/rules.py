@@ -20,7 +20,7 @@ from shall.config.section import not_known
 from shall.core.calls import Call, Caller, Files
 from shall.core.errors import ShallError
 from shall.effects.paths import is_within
-from shall.host.files import Host
+from shall.host.machine import Host
 from shall.policy import Assessment, Level
 from shall.policy.assess import Policy, assess_guards
 from shall.policy.assess import assess as assess_steps
@@ -47,7 +47,13 @@ def settings_for(call: Caller) -> Settings:
 
 
 def assess(call: Call, settings: Settings) -> Assessment:
-    policy = _policy_for(call, settings)
+    project = str(settings.project) if settings.project else None
+    env = {**call.env, "HOME": os.path.realpath(settings.folders.home)}
+    with Host(project, env, sandboxed=call.sandboxed) as host:
+        return _assess(call, _policy_for(call, settings, host))
+
+
+def _assess(call: Call, policy: Policy) -> Assessment:
     place, env = policy.place, call.env
     variables = {name: env[name] for name in _PASSED_VARIABLES if env.get(name)}
     variables |= {"TMPDIR": env.get("TMPDIR") or "/tmp", "HOME": place.home}
@@ -55,7 +61,7 @@ def assess(call: Call, settings: Settings) -> Assessment:
         variables.setdefault("VIRTUAL_ENV", env.get("CONDA_PREFIX", ""))
     cwd = place.facts.real_path(os.path.abspath(call.cwd))
     scene = Scene(cwd, place.project, variables, place.facts, functools.cache(place.is_secret))
-    steps, for_model = analyse(call.action, scene)
+    steps, for_model, _ = analyse(call.action, scene)
     return (
         assess_guards(steps, policy)
         if isinstance(call.action, Files)
@@ -63,9 +69,8 @@ def assess(call: Call, settings: Settings) -> Assessment:
     )
 
 
-def _policy_for(call: Caller, settings: Settings) -> Policy:
+def _policy_for(call: Caller, settings: Settings, host: Host) -> Policy:
     env = call.env
-    host = Host(str(settings.project)) if call.sandboxed else Host()
     home = host.real_path(str(settings.folders.home))
     levels, limits = levels_of(settings)
     layers = [settings.options, *filter(None, [settings.untrusted])]

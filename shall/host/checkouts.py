@@ -58,6 +58,11 @@ def git_folder(root: str) -> str:
     return pointed_at(f"{root}/.git") or os.path.realpath(f"{root}/.git")
 
 
+def branch_in(git: str) -> str | None:
+    """The one that is checked out, given a worktree's git folder."""
+    return first_line(f"{git}/HEAD").partition("ref: refs/heads/")[2] or None
+
+
 def first_line(path: str) -> str:
     """Empty for anything but a readable regular file."""
     with suppress(OSError):

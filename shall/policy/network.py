@@ -3,11 +3,11 @@
 import re
 
 from shall.effects import Connect, intent, marks
+from shall.effects.hosts import is_this_machine
 from shall.policy.findings import Ruling
 from shall.policy.kinds import Kind
 
 _ADDRESS = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#\\]*@)?(\[[^\]]*\]|[^/:?#\\]*)(:[^/?#]*)?([^?#]*)")
-_LOCAL = re.compile(r"([\w-]+\.)*localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|::1|host\.docker\.internal")
 _HANDS_OUT_KEYS = re.compile(r"169\.254\.(169\.254|170\.2)|metadata\.google\.internal")
 # A key shown to its own issuer goes nowhere new.
 _ISSUERS = re.compile(
@@ -31,7 +31,7 @@ def request(effect: Connect, fed: str) -> Ruling:
     assert address, "every part of the pattern is optional"
     host, port, path = address[1].lower(), address[2] or "", address[3]
     shown, method = marks.shown(host) or "a host", effect.method.upper()
-    local = _LOCAL.fullmatch(host) and "@" not in port
+    local = is_this_machine(host) and "@" not in port
     if not local and carries_secret(effect.target, effect.body, fed):
         return Ruling(Kind.SECRET_SEND, shown)
     if _HANDS_OUT_KEYS.fullmatch(host):

@@ -24,6 +24,8 @@ def change(effect: Git, folder: str, place: Place) -> Iterator[Ruling]:
     if effect.change == "branch-or-path":
         is_path = marks.is_known(effect.paths[0]) and place.facts.kind_of(effect.paths[0])
         effect = Git("restore", effect.paths) if is_path else Git("record")
+    elif effect.change == "record":
+        effect = Git("record")
     zone, root = place.locate(folder)
     if zone is Zone.SCRATCH and all(place.locate(path)[0] is zone for path in effect.paths):
         yield Ruling(Kind.GIT_RECORD)

@@ -1,7 +1,7 @@
 """The one flag parser: a program's description and its words give effects."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from shall.effects import (
@@ -17,13 +17,14 @@ from shall.effects import (
     RunCode,
     RunFile,
     RunTask,
+    Target,
     Unknown,
     marks,
 )
 from shall.programs.spec import Effects, Invocation, Program, Role
 
 _OFF = ("false", "none", "no", "0")
-_KEPT_IN_DRY_RUN = (Read, Prints, Enter, Remote, Run, RunCode, RunFile, Unknown)
+_KEPT_IN_DRY_RUN = (Read, Prints, Enter, Remote, Run, RunCode, RunFile, Unknown, Target)
 # BSD tools take `--help` for a file name and go on, so effects on paths stay.
 _DROPPED_FOR_HELP = (Deed, Act, Unknown, RunTask, Connect)
 
@@ -41,6 +42,7 @@ class _Grammar:
     any_flag: bool
     single_dash: bool
     abbreviates: bool
+    targets: Callable[[Invocation], Iterable[Target]] | None
 
     def knows(self, flag: str) -> bool:
         return flag in self.switches or flag in self.options
@@ -71,8 +73,9 @@ def _grammar(program: Program, parent: _Grammar | None) -> _Grammar:
         single_dash |= parent.single_dash
     subcommands = {name: child for child in program.subcommands for name in child.names.split()}
     abbreviates = program.abbreviates or bool(parent and parent.abbreviates)
+    targets = program.targets or (parent.targets if parent else None)
     return _Grammar(
-        program, switches, options, when, dry_run, subcommands, any_flag, single_dash, abbreviates
+        program, switches, options, when, dry_run, subcommands, any_flag, single_dash, abbreviates, targets
     )
 
 
@@ -106,9 +109,14 @@ class _Parse:
                     self.operands += rest
 
     def _descend(self, name: str, words: Sequence[str]) -> None:
-        siblings = self.grammar.subcommands
+        outer, siblings = self.grammar, self.grammar.subcommands
         self.grammar = _grammar(siblings[name], self.grammar)
         self.path.append(name)
+        # In `git -C DIR checkout`, the flag is git's, and has nothing to do with checkout's own `-C`.
+        own = _grammar(siblings[name], None)
+        self.flags = [
+            (flag, value) for flag, value in self.flags if not (own.knows(flag) and outer.options.get(flag))
+        ]
         if self.after_unlisted:
             following = words[words.index(name) + 1 :][:1]
             if following and following[0] in siblings and following[0] not in self.grammar.subcommands:
@@ -151,16 +159,20 @@ def effects_of(program: Program, words: Sequence[str], stdin: str | None = None)
     return interpret(program, words, stdin)[1]
 
 
-def interpret(program: Program, words: Sequence[str], stdin: str | None) -> tuple[Invocation, list[Effect]]:
+def interpret(
+    program: Program, words: Sequence[str], stdin: str | None, *, fed_by_file: bool = False
+) -> tuple[Invocation, list[Effect]]:
     parse = _Parse(_grammar(program, None), [words[0]])
     parse.read(words[1:])
     grammar = parse.grammar
-    call = Invocation(tuple(parse.path), parse.flags, parse.operands, parse.dashes_at, stdin)
+    call = Invocation(
+        tuple(parse.path), parse.flags, parse.operands, parse.dashes_at, stdin, fed_by_file=fed_by_file
+    )
     # A folder option applies to the whole command, wherever it stands.
     effects = sorted(parse.effects, key=lambda effect: not isinstance(effect, Enter))
     on = [flag for flag, value in call.flags if value is None or value.lower() not in _OFF]
     effects += _own_effects(grammar, call, [grammar.when[flag] for flag in on if flag in grammar.when])
-    effects = list(dict.fromkeys(effects))
+    effects = list(dict.fromkeys([*effects, *(grammar.targets(call) if grammar.targets else ())]))
     # npm and others read `--dry-run false` as one flag.
     if "false" in call.operands:
         return call, effects

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import EllipsisType
 from typing import Any
 
-from shall.effects import Delete, Effect, Read, Run, RunCode, Write
+from shall.effects import Delete, Effect, Read, Run, RunCode, Target, Write
 
 Effects = Effect | Sequence[Effect]
 # What a program does with one word. Most effect classes are roles: `Read`, `Write`, `Enter`, `Connect`.
@@ -26,6 +26,8 @@ class Invocation:
     stdin: str | None
     # Whether `--dry-run` or `--help` took effects away.
     rehearsal: bool = False
+    # Whether that input is a file, which outlives the command, rather than a pipe or a heredoc.
+    fed_by_file: bool = False
 
     def has(self, spellings: str) -> bool:
         wanted = spellings.split()
@@ -67,6 +69,8 @@ class Program:
     subcommands: Sequence["Program"] = ()
     # Further effects, for what the fields above cannot say.
     refine: Callable[[Invocation], Iterable[Effect]] | None = None
+    # The systems that it acts on. Subcommands inherit it, so it sees all flags and the whole `path`.
+    targets: Callable[[Invocation], Iterable[Target]] | None = None
     # Whether an unlisted flag is harmless, rather than `Unknown`. None inherits, and is false at the top.
     any_flag: bool | None = None
     # Whether `-abc` is one flag (Go, Terraform), rather than three.

@@ -27,7 +27,7 @@ def signatures(command):
         ("curl -d x https://a.example/jobs/17/retry?x=1", ["POST a.example/jobs/N/retry"]),
         ("rm -rf src/old", ["deletes src/old"]),
         ("frob $WHAT", [None]),
-        ("kill -9 1234 $(lsof -ti :3000)", ["kill by process id"]),
+        ("kill -9 1234 99", ["kill by process id"]),
         ("ps aux | grep python | cut -f2 | xargs kill", [None]),
         ("frob show docs/plans/a.md", ["frob show FILE.md"]),
         ("gh pr merge 1", [None]),

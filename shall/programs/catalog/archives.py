@@ -43,8 +43,12 @@ def _tar(call: Invocation) -> Iterator[Effect]:
         yield (
             Unknown("where the archive's absolute paths lead")
             if call.has("-P --absolute-names")
-            else edit(folder)
+            else _unpack(archive, folder, keeps=call.has("-k --keep-old-files --skip-old-files"))
         )
+
+
+def _unpack(archive: str, folder: str, *, keeps: bool = False) -> Write:
+    return edit(folder) if keeps else Write(folder, "unpack", source="" if archive == "-" else archive)
 
 
 def _zip(call: Invocation) -> Iterator[Effect]:
@@ -69,7 +73,8 @@ def _zip_without_patterns(call: Invocation) -> list[Effect]:
 def _unzip(call: Invocation) -> Iterator[Effect]:
     yield from map(Read, call.operands[:1])
     if not call.has("-l -t -p -c -v -Z -z"):
-        yield edit(call.value("-d", "."))
+        # Without -o it asks first, and nobody is there to say yes.
+        yield _unpack("".join(call.operands[:1]), call.value("-d", "."), keeps=not call.has("-o"))
 
 
 def _compress(call: Invocation) -> Iterator[Effect]:
@@ -79,7 +84,7 @@ def _compress(call: Invocation) -> Iterator[Effect]:
         if not call.has("-c --stdout --to-stdout -l --list -t --test -o") and path != "-":
             expands = call.has("-d --decompress") or call.path[0] not in _SUFFIXES
             result = path.rpartition(".")[0] or path if expands else path + _SUFFIXES[call.path[0]]
-            yield add_to(result)
+            yield Write(result) if call.has("-f --force") else add_to(result)
             if not call.has("-k --keep") and (call.has("--rm") or "zstd" not in call.path[0]):
                 yield Delete(path, moved_to=result)
 
@@ -91,7 +96,7 @@ def _standard_library(call: Invocation) -> Iterator[Effect]:
     else:
         yield from map(Read, call.operands[:1])
         if call.has("-e --extract"):
-            yield edit(call.operands[1] if call.operands[1:] else ".")
+            yield _unpack("".join(call.operands[:1]), call.operands[1] if call.operands[1:] else ".")
 
 
 # fmt: off
@@ -115,7 +120,7 @@ PROGRAMS = (
         options={"-I --use-compress-program --to-command": run_shell}, refine=_tar,
         examples={
             "tar czf out.tgz -C web dist": [read_tree("web/dist"), Write("out.tgz")],
-            "tar -xzf a.tgz -C lib": [Read("a.tgz"), edit("lib")],
+            "tar -xzf a.tgz -C lib": [Read("a.tgz"), Write("lib", "unpack", source="a.tgz")],
             "tar tf a.tar": [Read("a.tar")],
         },
     ),

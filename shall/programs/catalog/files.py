@@ -37,8 +37,9 @@ def _destinations(call: Invocation) -> Iterator[tuple[str, list[str]]]:
         yield source, [inside] if is_folder else [last] if is_file else [last, inside]
 
 
-def _writes(call: Invocation, paths: list[str]) -> Iterator[Effect]:
-    return map(add_to if call.has("-n --no-clobber") else Write, paths)
+def _writes(call: Invocation, source: str, paths: list[str]) -> Iterator[Effect]:
+    keeps_what_is_there = call.has("-n --no-clobber -b --backup") or call.value("--update") == "none"
+    return (Write(path, "add" if keeps_what_is_there else "replace", source=source) for path in paths)
 
 
 def _copy(call: Invocation) -> Iterator[Effect]:
@@ -47,13 +48,13 @@ def _copy(call: Invocation) -> Iterator[Effect]:
         return
     for source, paths in _destinations(call):
         yield Read(source, recursive=call.has("-r -R -a --recursive --archive"))
-        yield from _writes(call, paths)
+        yield from _writes(call, source, paths)
 
 
 def _move(call: Invocation) -> Iterator[Effect]:
     for source, paths in _destinations(call):
         yield Delete(source, recursive=True, moved_to=paths[-1])
-        yield from _writes(call, paths)
+        yield from _writes(call, source, paths)
     yield Prints("")
 
 
@@ -128,7 +129,12 @@ def _truncate(path: str) -> list[Effect]:
 
 
 def _patch(call: Invocation) -> Iterator[Effect]:
-    yield edit(call.operands[0] if call.operands else call.value("-d --directory", "."))
+    """Reversing a patch that is in no file, as in `git diff | patch -R`, loses the edits."""
+    path = call.operands[0] if call.operands else call.value("-d --directory", ".")
+    is_saved = call.fed_by_file or not "".join(
+        [*call.values("-i --input"), *call.operands[1:]] or "-"
+    ).startswith(("-", "/dev/"))
+    yield edit(path) if is_saved or not call.has("-R --reverse") else Write(path, "unpack")
 
 
 PROGRAMS = (
@@ -184,7 +190,10 @@ PROGRAMS = (
         abbreviates=True,
         values=f"{_TARGET} -S --suffix -m --mode -o --owner -g --group",
         refine=_copy,
-        examples={"cp -t out a": [Read("a"), Write("out/a")], "cp -n a b.txt": [Read("a"), add_to("b.txt")]},
+        examples={
+            "cp -t out a": [Read("a"), Write("out/a", source="a")],
+            "cp -n a b.txt": [Read("a"), Write("b.txt", "add", source="a")],
+        },
     ),
     Program(
         "mv gmv",
@@ -192,7 +201,7 @@ PROGRAMS = (
         abbreviates=True,
         values=f"{_TARGET} -S --suffix",
         refine=_move,
-        examples={"mv a lib/": [Delete("a", True, "lib/a"), Write("lib/a"), Prints("")]},
+        examples={"mv a lib/": [Delete("a", True, "lib/a"), Write("lib/a", source="a"), Prints("")]},
     ),
     Program("ln link", any_flag=True, values=f"{_TARGET} -S --suffix", refine=_link),
     Program(

@@ -1,24 +1,50 @@
 """git, by its subcommands."""
 
-from shall.effects import Deed, Effect, Enter, Git, Prints, Push, Read, SwitchBranch, Unknown, Write, marks
+from shall.effects import (
+    Deed,
+    Effect,
+    Enter,
+    Git,
+    Prints,
+    Push,
+    Read,
+    ShowRemotes,
+    Stage,
+    SwitchBranch,
+    Unknown,
+    Write,
+    marks,
+)
+from shall.effects.git import Overwrite, UseStash
 from shall.programs.catalog import git_arguments
-from shall.programs.catalog.git_arguments import DISCARD, DROP, FETCH, RECORD, REFS, REMOTE, REWORK, REWRITE
+from shall.programs.catalog.git_arguments import (
+    DISCARD,
+    DROP,
+    FETCH,
+    KEEP,
+    RECORD,
+    REFS,
+    REMOTE,
+    REWORK,
+    REWRITE,
+)
 from shall.programs.shapes import plain
 from shall.programs.spec import Program, add_to, run_shell, wrapper
 
 _MESSAGE = "-m --message --author --date --trailer --cleanup"
 _EXAMPLES: dict[str, list[Effect]] = {
-    "git -C a reset --hard": [Enter("a"), DISCARD],
-    "git checkout main -- a.py": [Git("restore", ("a.py",))],
-    "git checkout -b fix": [RECORD, SwitchBranch("fix")],
+    "git -C a reset --hard": [Enter("a"), Git("discard", detail=Overwrite("HEAD", moves_branch=True))],
+    "git checkout main -- a.py": [Git("restore", ("a.py",), Overwrite("main"))],
+    "git checkout -b fix": [KEEP, SwitchBranch("fix")],
+    "git -C a checkout fix": [Enter("a"), Git("branch-or-path", ("fix",)), SwitchBranch("fix")],
     "git clean -fdn": [],
     "git push origin +x:refs/heads/main :old": [
-        Push("origin", "main", "force"),
+        Push("origin", "main", "force", "x"),
         Push("origin", "old", "delete"),
     ],
     "git -c core.fsmonitor=x status": [Unknown("the git setting core.fsmonitor")],
-    "git commit -m --amend": [RECORD],
-    "git stash drop": [DROP],
+    "git commit -m --amend": [RECORD, Stage(".", "staged", whole=True)],
+    "git stash drop 2": [Git("drop", detail=UseStash("drop", 2))],
 }
 
 GIT = Program(
@@ -45,10 +71,11 @@ GIT = Program(
         plain(
             "commit",
             RECORD,
-            values=f"{_MESSAGE} -c -C --fixup",
+            values=f"{_MESSAGE} -c -C --fixup --squash --reuse-message --reedit-message -t --template",
             options={"-F --file": Read},
             when={"--amend": REWRITE},
             dry_run="--dry-run",
+            refine=git_arguments.commit,
         ),
         plain("merge cherry-pick revert am notes", RECORD, values=_MESSAGE, when={"--abort --skip": REWORK}),
         plain(
@@ -58,11 +85,11 @@ GIT = Program(
             refine=git_arguments.apply,
         ),
         plain("rebase", REWRITE, switches="-C", options={"-x --exec": run_shell}),
-        plain("reset", REWORK, when={"--hard --merge": DISCARD}),
+        plain("reset", switches="--hard --merge", refine=git_arguments.reset),
         plain(
             "checkout switch",
             switches="--force --discard-changes",
-            values="-b -B -c -C --create --orphan --conflict",
+            values="-b -B -c -C --create --force-create --orphan --conflict",
             refine=git_arguments.checkout,
         ),
         plain("restore", switches="--worktree", values="-s --source", refine=git_arguments.restore),
@@ -70,11 +97,12 @@ GIT = Program(
             "clean",
             values="-e --exclude",
             dry_run="-n --dry-run",
-            refine=lambda call: [Git("clean", git_arguments.pathspecs(list(call.operands)))],
+            switches="--force",
+            refine=git_arguments.clean,
         ),
         plain(
             "branch",
-            switches="--force --delete",
+            switches="--force --delete -c -C",
             values="--sort --format --contains --merged --no-merged --points-at",
             refine=git_arguments.branch,
         ),
@@ -85,12 +113,15 @@ GIT = Program(
         ),
         plain(
             "stash",
-            REWORK,
             values="-m --message",
-            subcommands=(plain("list show"), plain("drop clear", DROP)),
+            subcommands=(
+                plain("list show"),
+                plain("drop clear pop apply branch", refine=git_arguments.stash),
+            ),
+            refine=git_arguments.stash,
         ),
         plain("rm", switches="--force", dry_run="-n --dry-run", refine=git_arguments.remove),
-        plain("mv", RECORD, dry_run="-n --dry-run", when={"-f --force": REWORK}),
+        plain("mv", RECORD, dry_run="-n --dry-run", when={"-f --force": REWORK}, refine=git_arguments.move),
         plain(
             "init",
             values="-b --initial-branch",
@@ -115,31 +146,29 @@ GIT = Program(
         Program(
             "push",
             switches="-u -f -d -q --set-upstream --force --force-with-lease --force-if-includes --delete "
-            "--all --tags --follow-tags --mirror --prune --quiet --verbose --progress --porcelain --atomic "
-            "--no-verify --recurse-submodules --signed",
+            "--all --branches --tags --follow-tags --mirror --prune --quiet --verbose --progress "
+            "--porcelain --atomic --no-verify --recurse-submodules --signed",
             values="-o --push-option",
             dry_run="-n --dry-run",
             refine=git_arguments.push,
         ),
         plain(
             "remote",
+            when={"-v --verbose": ShowRemotes()},
             subcommands=(
-                plain("get-url"),
-                plain("show update prune set-head", FETCH),
-                plain("add remove rm rename set-url set-branches", REMOTE),
+                plain("get-url", ShowRemotes()),
+                plain("show", (FETCH, ShowRemotes())),
+                plain("update prune set-head", FETCH, switches="-v --verbose"),
+                plain("add remove rm rename set-url set-branches", REMOTE, switches="-v --verbose"),
             ),
         ),
         plain(
             "worktree",
             subcommands=(
                 plain("list"),
-                plain("add prune lock unlock repair move", RECORD),
-                plain(
-                    "remove",
-                    RECORD,
-                    switches="--force",
-                    refine=lambda call: [Git("discard", tuple(call.operands))] * call.has("-f --force"),
-                ),
+                plain("prune lock unlock repair move", RECORD),
+                plain("add", values="-b -B --reason", refine=git_arguments.add_worktree),
+                plain("remove", switches="--force", refine=git_arguments.remove_worktree),
             ),
         ),
         plain(
@@ -166,7 +195,9 @@ GIT = Program(
             RECORD,
         ),
         plain("read-tree checkout-index", RECORD, when={"-u -f --force": DISCARD}),
-        plain("update-ref replace", REFS),
+        plain("replace", REFS),
+        plain("update-ref", values="-m", refine=git_arguments.update_ref),
+        plain("merge-file", values="-L --marker-size --diff-algorithm", refine=git_arguments.merge_file),
         plain("symbolic-ref", refine=git_arguments.with_operands(2, REFS)),
         plain("filter-branch filter-repo", Git("rewrite-all"), dry_run="--analyze --dry-run"),
         Program(
@@ -174,6 +205,7 @@ GIT = Program(
             switches="--stdout --cover-letter --no-stat",
             values="--format --prefix",
             options={"-o --output --output-directory": add_to},
+            refine=git_arguments.archive,
         ),
         plain("bundle", subcommands=(plain("verify list-heads"), plain("create", operands=(Write,)))),
         plain("credential credential-store credential-osxkeychain", Deed.REVEAL_SECRET),

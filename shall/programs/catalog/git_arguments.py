@@ -2,10 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
 
 from shall.effects import (
     REPOSITORY,
+    AddWorktree,
     Connect,
     Delete,
     Effect,
@@ -13,16 +15,21 @@ from shall.effects import (
     Prints,
     Push,
     Read,
+    ShowRemotes,
     Stage,
     SwitchBranch,
+    Takes,
     Unknown,
+    Write,
     marks,
 )
+from shall.effects.git import BRANCHES, Clean, KeepsWork, MoveRefs, Overwrite, RemoveWorktree, UseStash
 from shall.programs import variables
-from shall.programs.spec import Invocation, add_to
+from shall.programs.spec import Invocation, add_to, edit
 
 RECORD, REWORK, REWRITE = Git("record"), Git("rework"), Git("rewrite")
 DISCARD, DROP, REFS, REMOTE = Git("discard"), Git("drop"), Git("refs"), Git("remote")
+KEEP = Git("record", detail=KeepsWork())
 FETCH = Connect("the remote")
 
 # Settings that name no program and no place.
@@ -59,6 +66,8 @@ def config(call: Invocation) -> Iterator[Effect]:
         or call.has("--get --get-all --get-regexp -l --list")
         or len(words) < 2 - unsets
     ):
+        if not words or re.search("remote|url", words[0]):
+            yield ShowRemotes()
         return
     yield from setting(words[0], "".join(words[1:2]))
     place = (
@@ -78,7 +87,11 @@ def shows(call: Invocation) -> Iterator[Effect]:
         patterns = [f"/{spec}" for spec in specs] if specs and all("*" in spec for spec in specs) else [""]
         yield Prints("".join(f"./{marks.BELOW}{pattern}\n" for pattern in patterns))
     elif verb in ("show", "diff", "blame", "cat-file") and not call.has("--stat --name-status --quiet"):
-        yield from (Read(word.rpartition(":")[2]) for word in call.operands if "." in word or "/" in word)
+        yield from (
+            Read(word.rpartition(":")[2], committed=True)
+            for word in call.operands
+            if "." in word or "/" in word
+        )
     elif verb in ("log", "rev-list"):
         shape = call.value("--format --pretty", "%H" if verb == "rev-list" else "")
         if re.fullmatch("(t?format:)?%[hH]", shape):
@@ -101,11 +114,20 @@ def pathspecs(words: list[str]) -> tuple[str, ...]:
     return tuple("." if word.startswith(":") else word for word in words)
 
 
+def _revision(words: Sequence[str], default: str = "HEAD") -> str:
+    return words[0] if words else default
+
+
+def reset(call: Invocation) -> Iterator[Effect]:
+    if call.has("--hard --merge"):
+        yield Git("discard", detail=Overwrite(_revision(call.operands), moves_branch=True))
+    else:
+        yield REWORK
+
+
 def checkout(call: Invocation) -> Iterator[Effect]:
     words, switch = list(call.operands), call.path[-1] == "switch"
-    created = call.value("-b -B -c -C --create --orphan")
-    if call.has("-f --force --discard-changes") and call.dashes_at is None:
-        yield DISCARD
+    created = call.value("-b -B -c -C --create --force-create --orphan")
     if call.dashes_at is not None:
         paths = words[call.dashes_at :]
     elif created or switch:
@@ -114,15 +136,19 @@ def checkout(call: Invocation) -> Iterator[Effect]:
         paths = (
             words if words and _FILE_NAME.search(words[0]) and not _BRANCH_NAME.match(words[0]) else words[1:]
         )
+    if call.has("-f --force --discard-changes") and call.dashes_at is None:
+        yield Git("discard", detail=Overwrite("HEAD" if paths else _revision(words)))
     if paths and call.has("--ours --theirs"):
         yield REWORK
     elif paths:
-        yield Git("restore", pathspecs(paths))
+        source = _revision(words[: len(words) - len(paths)], "")
+        yield Git("restore", pathspecs(paths), Overwrite(source, staged=bool(source)))
     else:
-        if call.has("-B -C") and words:
-            yield REFS
+        if call.has("-B -C --force-create"):
+            # Without a start, the branch is usually new.
+            yield Git("refs" if words else "record", detail=MoveRefs((BRANCHES + created,), _revision(words)))
         else:
-            yield RECORD if created or switch or not words else Git("branch-or-path", (words[0],))
+            yield KEEP if created or switch or not words else Git("branch-or-path", (words[0],))
         yield from (
             SwitchBranch(branch) for branch in [created or "".join(words[:1])] if branch not in ("", "-")
         )
@@ -130,31 +156,68 @@ def checkout(call: Invocation) -> Iterator[Effect]:
 
 def apply(call: Invocation) -> Iterator[Effect]:
     """Reversing a patch that is in no file, as in `git diff | git apply -R`, loses the edits."""
-    is_saved = any(not path.startswith(("/dev/", "-")) for path in call.operands)
-    yield DISCARD if call.has("-R --reverse") and not is_saved and not call.has("--cached") else REWORK
+    is_saved = any(not path.startswith(("/dev/", "-")) for path in call.operands) or call.fed_by_file
+    loses = call.has("-R --reverse") and not is_saved and not call.has("--cached")
+    yield Git("discard", detail=Overwrite()) if loses else REWORK
 
 
 def add(call: Invocation) -> Iterator[Effect]:
-    yield from map(Stage, call.operands)
-    if call.has("-f --force") and ("." in call.operands or not call.operands):
-        yield Stage(".env")  # Among all that is ignored.
+    forced = call.has("-f --force")
+    takes: Takes = (
+        "ignored" if forced else "tracked" if call.has("-u --update --renormalize") else "untracked"
+    )
+    if call.has("-p --patch -i --interactive") or any(re.match(r":(?!/$)", word) for word in call.operands):
+        takes = "named"
+    yield from (
+        Stage(".", takes, whole=True) if word == ":/" else Stage(word, takes) for word in call.operands
+    )
+    if not call.operands and call.has("-A --all -u --update"):
+        yield Stage(".", takes, whole=True)
+    if forced and ("." in call.operands or not call.operands):
+        yield Stage(".env", "named")  # Among all that is ignored.
+
+
+def commit(call: Invocation) -> Iterator[Effect]:
+    # With paths it commits those alone, unless told to include what is staged.
+    if not call.operands or call.has("-i --include"):
+        yield Stage(".", "tracked" if call.has("-a --all") else "staged", whole=True)
+    yield from (Stage(path, "tracked") for path in pathspecs(list(call.operands)))
 
 
 def restore(call: Invocation) -> Iterator[Effect]:
     if call.has("-S --staged") and not call.has("-W --worktree"):
         yield RECORD
+    elif call.has("--ours --theirs"):
+        yield REWORK
     else:
-        yield REWORK if call.has("--ours --theirs") else Git("restore", pathspecs(list(call.operands)))
+        detail = Overwrite(call.value("-s --source"), staged=call.has("-S --staged"))
+        yield Git("restore", pathspecs(list(call.operands)), detail)
+
+
+def clean(call: Invocation) -> Iterator[Effect]:
+    ignored: Literal["no", "too", "only"] = "only" if call.has("-X") else "too" if call.has("-x") else "no"
+    forces = sum(flag in ("-f", "--force") for flag, _ in call.flags)
+    detail = Clean(ignored, call.has("-d") or bool(call.operands), forces > 1)
+    # A pattern of its own changes what counts as ignored, which the facts do not follow.
+    yield Git(
+        "clean",
+        pathspecs(list(call.operands)),
+        None if call.has("-e --exclude") and ignored == "only" else detail,
+    )
 
 
 def branch(call: Invocation) -> Iterator[Effect]:
+    names = tuple(BRANCHES + name for name in call.operands)
     if call.has("-D") or (call.has("-d --delete") and call.has("-f --force")):
-        yield RECORD if call.has("-r") else DROP
-    elif call.has("-f --force -M -C") and call.operands[call.has("-M -C") :]:
-        yield REFS
+        yield RECORD if call.has("-r") else Git("drop", detail=MoveRefs(names))
+    elif call.has("-M -C") or (call.has("-m -c --move --copy") and call.has("-f --force")):
+        detail = MoveRefs(names[-1:], _revision(call.operands[:-1]))
+        yield Git("refs" if names[1:] else "record", detail=detail)
+    elif call.has("-f --force") and names:
+        yield Git("refs", detail=MoveRefs(names[:1], _revision(call.operands[1:])))
     elif call.has("--show-current"):
         yield Prints("HEAD\n")
-    elif call.has("-d --delete -m -M -u --unset-upstream") or (
+    elif call.has("-d --delete -m -u --unset-upstream") or (
         call.operands and not call.has("-l --list -a -r")
     ):
         yield RECORD
@@ -162,24 +225,83 @@ def branch(call: Invocation) -> Iterator[Effect]:
 
 def tag(call: Invocation) -> Iterator[Effect]:
     if call.operands and not call.has("-l --list -n -v"):
-        yield RECORD
+        yield (
+            RECORD
+            if call.has("-d --delete -f --force")
+            else Git("record", detail=KeepsWork(call.operands[0]))
+        )
+
+
+def stash(call: Invocation) -> Iterator[Effect]:
+    verb, entry = (
+        call.path[-1],
+        re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?|stash", _revision(call.operands, "0")),
+    )
+    number = int(entry[1] or 0) if entry else None
+    if verb in ("drop", "clear"):
+        yield Git("drop", detail=UseStash("drop", None if verb == "clear" else number))
+    elif verb in ("pop", "apply"):
+        yield Git("rework", detail=UseStash("apply", number) if entry else None)
+    else:
+        yield Git("rework", detail=UseStash("push") if verb != "branch" else None)
+
+
+def update_ref(call: Invocation) -> Iterator[Effect]:
+    name, *rest = call.operands or [""]
+    known = name.startswith("refs/") and bool(rest or call.has("-d"))
+    yield Git("refs", detail=MoveRefs((name,), "" if call.has("-d") else rest[0]) if known else None)
+
+
+def add_worktree(call: Invocation) -> Iterator[Effect]:
+    yield (
+        Git("record", detail=MoveRefs((BRANCHES + call.value("-B"),), _revision(call.operands[1:])))
+        if call.has("-B")
+        else KEEP
+    )
+    yield from map(AddWorktree, call.operands[:1])
+
+
+def remove_worktree(call: Invocation) -> Iterator[Effect]:
+    forced = call.has("-f --force")
+    yield Git("discard" if forced else "record", tuple(call.operands), RemoveWorktree(forced))
+
+
+def archive(call: Invocation) -> Iterator[Effect]:
+    yield Read(".", committed=True)
 
 
 def push(call: Invocation) -> Iterator[Effect]:
     remote, *specs = call.operands or [""]
     if call.has("--mirror --prune"):
         yield Push(remote, "*", "force")
-    for spec in specs or (["*"] if call.has("--all") else ["tags"] if call.has("--tags") else [""]):
+    if specs[:1] == ["tag"] and specs[1:]:
+        specs = [f"refs/tags/{specs[1]}", *specs[2:]]
+    tags: Literal["", "all", "following"] = (
+        "all" if call.has("--tags") else "following" if call.has("--follow-tags") else ""
+    )
+    for spec in specs or (
+        ["*"] if call.has("--all --branches") else ["tags"] if call.has("--tags") else [""]
+    ):
         source, colon, branch = spec.lstrip("+").rpartition(":")
         branch = "" if branch in ("HEAD", "@") else branch.removeprefix("refs/").removeprefix("heads/")
+        how: Literal["plain", "lease", "force", "delete"] = (
+            "lease" if call.has("--force-with-lease") else "plain"
+        )
         if call.has("-d --delete") or (colon and not source):
-            yield Push(remote, branch, "delete")
+            how = "delete"
         elif call.has("-f --force") or spec.startswith("+"):
-            yield Push(remote, branch, "force")
-        else:
-            yield Push(remote, branch, "lease" if call.has("--force-with-lease") else "plain")
+            how = "force"
+        # A lease on a commit of its own choosing is not the one that the remote-tracking branch shows.
+        pinned = any(":" in value for value in call.values("--force-with-lease"))
+        source = marks.UNKNOWN if pinned else source or ("HEAD" if spec.lstrip("+") in ("HEAD", "@") else "")
+        yield Push(remote, branch, how, source, tags, bare=not spec)
     if marks.is_opaque(remote[:1]):
         yield Unknown("a word that may be a flag")
+
+
+def move(call: Invocation) -> Iterator[Effect]:
+    if call.has("-f --force") and len(call.operands) == 2:
+        yield Write(call.operands[1], source=call.operands[0])
 
 
 def remove(call: Invocation) -> Iterator[Effect]:
@@ -211,3 +333,9 @@ def collect(call: Invocation) -> Iterator[Effect]:
 def with_operands(count: int, effect: Effect) -> Callable[[Invocation], list[Effect]]:
     """With fewer operands the command only reports."""
     return lambda call: [effect] if len(call.operands) >= count else []
+
+
+def merge_file(call: Invocation) -> Iterator[Effect]:
+    yield from map(Read, call.operands)
+    if not call.has("-p --stdout --object-id"):
+        yield from map(edit, call.operands[:1])

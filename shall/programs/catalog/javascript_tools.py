@@ -145,7 +145,6 @@ PROGRAMS = (
     }),
     tool("lhci", {"collect assert autorun healthcheck": Deed.WORK}),
     plain("lighthouse pa11y axe wait-on", operands=(Connect,), options=OUTPUTS),
-    plain("kill-port fkill fkill-cli", Deed.SIGNAL),
     plain("mkdirp", operands=add_to),
     wrapper("cross-env shx"),
     wrapper(

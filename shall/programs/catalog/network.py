@@ -154,7 +154,9 @@ def _transfer(call: Invocation) -> Iterator[Effect]:
         target = (
             posixpath.join(destination, name) if not re.search(r"[^/.]\.\w+$", destination) else destination
         )
-        yield Mirror(target) if mirrors else Write(target)
+        local = "" if _REMOTE_PATH.match(source) else source
+        keeps = call.has("--ignore-existing -b --backup")
+        yield Mirror(target) if mirrors else Write(target, "add" if keeps else "replace", source=local)
 
 
 def _lookup(call: Invocation) -> Iterator[Effect]:

@@ -43,18 +43,11 @@ def _open(target: str) -> Effect:
 
 
 # fmt: off
-def _lsof(call: Invocation) -> Iterator[Effect]:
-    """`lsof -ti :3000` gives the process on one port, which is as narrow as an id."""
-    if call.has("-t") and re.fullmatch(r"(?i:tcp)?:\d+", call.value("-i")):
-        yield Prints(marks.TOKEN + "\n")
-
-
 PROGRAMS = (
-    plain("lsof", values="-i", refine=_lsof),
     plain(
         """uname id groups users who w last logname tty uptime locale getconf lsb_release lscpu lsblk lsusb
         lspci lsmod lshw lsmem lsns lslocks blkid findmnt mountpoint free vmstat iostat mpstat df duf cal ncal
-        sleep usleep clear tput tabs stty infocmp whereis whatis apropos tldr getcap pgrep pidof pstree
+        sleep usleep clear tput tabs stty infocmp whereis whatis apropos tldr getcap pstree
         procs pmap top htop btop netstat nvidia-smi rocm-smi sensors neofetch fastfetch systemd-analyze
         systemd-detect-virt ipcs getenforce""",
     ),
@@ -72,7 +65,6 @@ PROGRAMS = (
     plain("man info", options={"-P --pager": run_shell, "-l --local-file": Read}),
     plain("ps", values="-o -O -p -u -U -g -G -C -t --sort --format --pid --ppid", refine=_ps),
     plain("getent", refine=lambda call: [Deed.REVEAL_SECRET] if "shadow" in call.operands else []),
-    plain("fuser", when={"-k --kill": Deed.SIGNAL}),
     plain("ss", when={"-K --kill": Deed.SIGNAL}),
     plain("dmesg", when={"-c -C --clear --read-clear": Deed.CHANGE_MACHINE}),
     plain(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from shall.effects import Effect, Language, Prints, Read, Run, RunCode, RunFile, Write, marks
+from shall.programs.catalog.processes import reads_pidfile
 from shall.programs.spec import Invocation, Program, edit, run_shell
 
 _ASKS_FOR_SECRETS = re.compile(
@@ -38,6 +39,7 @@ def _select(call: Invocation) -> list[Effect]:
 def _cat(call: Invocation) -> Iterator[Effect]:
     if not call.flags and list(call.operands) in ([], ["-"]):
         yield Prints(call.stdin or "")
+    yield from reads_pidfile(call)
 
 
 def _grep(call: Invocation) -> Iterator[Effect]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
 
+from shall.host.caches import is_cache
 from shall.snapshots.entries import Gap
 from shall.snapshots.paths import child, folders_above, in_git, name_of, parent, within
 from shall.snapshots.scope import Scope
@@ -24,9 +25,6 @@ _REBUILDABLE = frozenset(
         *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".nox"),
         *(".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".gradle", ".dart_tool"),
     }
-)
-_VIRTUALENV = frozenset(
-    {"pyvenv.cfg", "bin", "etc", "include", "lib", "lib64", "man", "share", ".gitignore", ".lock"}
 )
 # Git writes objects before the refs that name them, so reading in the opposite order gives a sound
 # repository. And when time runs short, uncommitted work matters more than history.
@@ -132,7 +130,7 @@ class Scanner:
             descriptor = open_folder(name or self._scope.project, outer)
         try:
             names = os.listdir(descriptor)
-            if _marked_rebuildable(names) and path not in ("", self._scope.checkout) and not in_git(path):
+            if is_cache(names) and path not in ("", self._scope.checkout) and not in_git(path):
                 raise Skipped(Gap.REBUILDABLE)
             if len(names) > MAX_NAMES:
                 raise Skipped(Gap.TOO_MANY)
@@ -168,13 +166,6 @@ class Scanner:
             return
         except OSError:
             yield path, Gap.UNREADABLE
-
-
-def _marked_rebuildable(names: list[str]) -> bool:
-    if "pyvenv.cfg" in names:
-        # `python -m venv .` also works in a folder full of source.
-        return _VIRTUALENV.issuperset(name for name in names if name != "CACHEDIR.TAG")
-    return "CACHEDIR.TAG" in names and ".git" not in names
 
 
 def _facts_if_any(name: str, descriptor: int) -> tuple[int, ...]:

@@ -71,9 +71,8 @@ class Appraiser(ExitStack):
 
     def _of_file(self, root: str, folder: str, name: str, size: int, mtime_ns: int) -> Worth:
         repository = self._repository(root)
-        if staged := repository.index.get(os.fsencode(child(folder, name))):
-            looks = getattr(staged, "size", None), getattr(staged, "mtime", None)
-            if looks == (size, divmod(mtime_ns, 10**9)):
+        if staged := repository.index.files.get(child(folder, name)):
+            if staged.looks[:2] == (size, mtime_ns):
                 return Worth.COMMITTED
         elif self._is_ignored(root, folder):
             return Worth.BULK

@@ -5,19 +5,22 @@ import itertools
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
-from shall.host.checkouts import checkout_at, first_line, git_folder, root_of
+from shall.host.checkouts import branch_in, git_folder, root_of
 from shall.host.links import links_on
 
 _MAX_TEXT_BYTES = 256 * 1024
 _MAX_MATCHES = 500
 # Each further wildcard multiplies the folders that must be listed.
 _MAX_WILD_LEVELS = 2
+# How ELF, Mach-O and WebAssembly files begin.
+_PROGRAMS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 
 
-class Host:
-    """Implements `shall.effects.facts.Facts`. One serves one call, so its answers never go stale."""
+class Disk:
+    """The quick facts, which need no library. One serves one call, so its answers never go stale."""
 
     def __init__(self, visible: str = "/") -> None:
         """Nothing outside `visible` is read or listed: a sandboxed agent sees what reasons quote."""
@@ -72,7 +75,14 @@ class Host:
 
     def branch(self, folder: str) -> str | None:
         root = root_of(folder)
-        return (root and first_line(git_folder(root) + "/HEAD").partition("ref: refs/heads/")[2]) or None
+        return (root and branch_in(git_folder(root))) or None
 
-    def worktrees(self, repository: str) -> Iterator[str]:
-        return checkout_at(repository).others()
+    def link_at(self, path: str) -> str | None:
+        return os.readlink(path) if os.path.islink(path) else None
+
+    def is_program(self, path: str) -> bool:
+        with suppress(OSError):
+            if os.path.isfile(path):
+                with open(path, "rb") as file:
+                    return file.read(4) in _PROGRAMS
+        return False
