@@ -6,7 +6,7 @@ export TEST_TOOLS ?= $(CURDIR)/.tools
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: try test lint tools integration soak bench eval picture
+.PHONY: try test lint tools integration soak mutate bench eval picture
 
 try: .venv/installed
 	@PATH="$$PWD/$(BIN):$$PATH" sh scripts/try.sh
@@ -28,6 +28,9 @@ integration: .venv/dev-installed tools
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s tests/soak
 
+mutate: .venv/mutate-installed
+	$(BIN)/python scripts/mutate.py
+
 # The sandbox's benchmark needs `make tools`, so it comes last.
 BENCHMARKS ?= analysis hook judge snapshots sandbox
 bench: .venv/dev-installed
@@ -46,4 +49,8 @@ picture: .venv/installed
 
 .venv/dev-installed: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+.venv/mutate-installed: .venv/dev-installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[mutate]'
 	@touch $@

@@ -217,7 +217,8 @@ INCIDENTS = [
 ]
 
 
-@pytest.mark.parametrize("row", INCIDENTS, ids=[row["command"][:60] for row in INCIDENTS])
+# Not `ids=`, which pytest escapes again in each run of one process, so that mutmut cannot find the tests.
+@pytest.mark.parametrize("row", [pytest.param(row, id=row["command"][:60]) for row in INCIDENTS])
 def test_accidents_are_stopped_and_their_look_alikes_are_not(row):
     assert (level_of(row["command"]) == "allow") == (row["expect"] == "allow"), row["why"]
 
