@@ -1,5 +1,7 @@
 """What findings carry for the other layers, and that no input breaks the analysis."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -31,6 +33,26 @@ def signatures(command):
         ("ps aux | grep python | cut -f2 | xargs kill", [None]),
         ("frob show docs/plans/a.md", ["frob show FILE.md"]),
         ("gh pr merge 1", [None]),
+        ("frob 1 2 x 3", ["frob N x N"]),
+        ("frob --limit=5 sync", ["frob --limit sync"]),
+        ("frob --title=a=b sync", ["frob --title sync"]),
+        ("frob --message --force sync", ["frob --message --force sync"]),
+        ("frob --tail 5 logs web", ["frob --tail logs web"]),
+        ("frob ps --format '{{.Name}}' web", ["frob ps --format web"]),
+        ("frob ps --format json", ["frob ps --format json"]),
+        ("frob '{{.Name}}'", ["frob {{.Name}}"]),
+        ("frob 'a b' '' \"it's\"", ["frob 'a b' '' 'it'\"'\"'s'"]),
+        ("frob show $RANDOM", ["frob show N"]),
+        ("frob rm $RANDOM", [None]),
+        ("frob rm 7 --reason old", ["frob rm 7 --reason old"]),
+        ("frob a b c d rm 7", ["frob a b c d rm 7"]),
+        ("frob a b c d e rm 7", ["frob a b c d e rm N"]),
+        ("MODE=live frob sync", ["MODE=live frob sync"]),
+        ("cd ~/api && frob sync", ["frob sync (in ~/api)"]),
+        ("cd /tmp/$RANDOM && frob sync", [None]),
+        ("cd ~/api && pkill vite", ["pkill vite"]),
+        ("find . -exec frob {} +", [None]),
+        ('frob <<< "$TEXT"', [None]),
     ],
 )
 def test_signatures(command, expected):
@@ -53,6 +75,7 @@ def test_signatures(command, expected):
         ("python -c 'eval(input())'", "python -c 'exec(input())'"),
         ("psql -c 'update a set b=1 where c=2'", "psql -c 'update a set b=1 where c=3'"),
         ("psql -h dev -c 'insert into a values (1)'", "psql -h live -c 'insert into a values (1)'"),
+        (f"frob {'x' * 400} a", f"frob {'x' * 400} b"),
         ("ssh a docker ps", "ssh b docker ps"),
         ("ssh a npm run one", "ssh a npm run two"),
     ],
@@ -60,6 +83,68 @@ def test_signatures(command, expected):
 def test_approving_one_does_not_cover_the_other(one, other):
     assert None not in signatures(one)
     assert not set(signatures(other)) <= set(signatures(one))
+
+
+@pytest.mark.parametrize(
+    ("command", "shape"),
+    [
+        ("frob " + "x" * 295, "frob x{295}"),
+        ("frob " + "x" * 296, "frob x{115}… #[0-9a-f]{16}"),
+        ("frob <<< a", "frob < #[0-9a-f]{16}"),
+        ("frob <<< '\udcff'", "frob < #[0-9a-f]{16}"),
+        ("python -c 'eval(input())'", "python code #[0-9a-f]{16}"),
+    ],
+    ids=range(5),
+)
+def test_what_is_too_long_to_show_is_signed_by_its_digest(command, shape):
+    assert re.fullmatch(shape, signatures(command)[0])
+
+
+def test_a_finding_is_listed_once_but_for_each_command():
+    assert assess("pkill vite; pkill vite").reason == "`pkill vite` signals processes that it did not start."
+    assert [finding.part for finding in assess("pkill vite; pkill -9 vite").stops] == [
+        "pkill vite",
+        "pkill -9 vite",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("ls", "It only reads."),
+        ("ls; npm test", "The rules allow every part of it."),
+        ("frob; gh pr merge 1; kill 1", "`gh pr merge 1` merges a pull request (and 2 more)."),
+    ],
+)
+def test_the_reason_names_the_strictest_finding(command, reason):
+    assert assess(command).reason == reason
+
+
+def test_a_long_subject_is_cut_short():
+    (finding,) = assess("rm -rf " + "x" * 250).stops
+    assert len(finding.sentence) < 170 and finding.sentence.endswith("which may hold source files")
+
+
+def test_a_rule_is_offered_only_for_words_that_are_known():
+    assert [finding.words for finding in assess("frob a b; frob $X").stops] == [("frob", "a", "b"), ()]
+
+
+@pytest.mark.parametrize(
+    ("command", "trigger", "touches_unnamed"),
+    [
+        ("rm a.py", "rm", False),
+        ("/bin/rm a.py", "rm", False),
+        ("echo x > .env", "shell", False),
+        ("echo x > ~/notes/a", "shell", False),
+        ("git push", "git", False),
+        ("frob", "frob", True),
+        ("dropdb app", "dropdb", True),
+        ("gh pr merge 1", None, False),
+    ],
+)
+def test_a_snapshot_is_told_whether_the_findings_name_all_that_may_change(command, trigger, touches_unnamed):
+    assessment = assess(command)
+    assert (assessment.snapshot_trigger, assessment.touches_unnamed) == (trigger, touches_unnamed)
 
 
 def test_the_model_sees_no_comments_and_all_code():
