@@ -1,10 +1,11 @@
 """Runs mutmut as pyproject.toml sets it up, and prints the mutants that survive and the score."""
 
+import os
 import shutil
-import subprocess
 import sys
-from pathlib import Path
+import tempfile
 
+from mutmut.__main__ import cli
 from mutmut.configuration import config
 from mutmut.mutation.data import SourceFileMutationData
 from mutmut.mutation.diff_apply import get_diff_for_mutant
@@ -19,8 +20,12 @@ DEAD = "killed"
 def run() -> None:
     # mutmut would keep old results when only a table or another layer has changed.
     shutil.rmtree(config().mutants_dir, ignore_errors=True)
-    if subprocess.call([Path(sys.executable).with_name("mutmut"), "run"]):
-        sys.exit("mutmut failed, so there is no score. Check that `make test` passes.")
+    with tempfile.TemporaryDirectory() as scratch:
+        # Workers that share pytest's temp folder clean up each other's files, which could pass for a kill.
+        os.register_at_fork(
+            after_in_child=lambda: os.environ.update(PYTEST_DEBUG_TEMPROOT=tempfile.mkdtemp(dir=scratch))
+        )
+        cli(["run"], standalone_mode=False)
 
 
 def report() -> bool:
