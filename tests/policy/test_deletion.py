@@ -40,6 +40,17 @@ rm .env.bak .env.backup .env.orig .env.tmp
     allow project file.delete: deletes .env.backup | stake ./.env.backup
     allow project file.delete: deletes .env.orig | stake ./.env.orig
     allow project file.delete: deletes .env.tmp | stake ./.env.tmp
+rm test_*.py
+    judge project file.delete-source: deletes test_*.py, which may hold source files | stake .
+        | covers deletes test_*.py
+rm .git/index.lock
+    allow project file.delete: deletes .git/index.lock | stake ./.git/index.lock
+rm -rf .gi*
+    ask project file.wipe-project: wipes .gi* | stake .
+rm -rf x
+    judge project file.delete-source: deletes x, which may hold source files | stake ./x | covers deletes x
+rm .claude/set*
+    ask world self.change: changes or gets round shall or the agent's settings | also delete-inside-repo
 rm -rf .git/hooks
     judge world git.internals: changes git's own files by hand | stake ./.git/hooks
         | covers deletes .git/hooks
@@ -186,6 +197,27 @@ def test_deleting_the_folder_of_the_project_from_a_worktree_around_it_wipes_the_
 def test_what_is_on_disk_outweighs_the_name(monkeypatch, files, path, kind):
     imagine(monkeypatch, files)
     assert [finding.kind for finding in acting(f"rm -rf {path}")] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("command", "kinds"),
+    [
+        ("mv src/old src/new", []),
+        ("mv app.db data/app.db", []),
+        ("mv .env .env.old", []),
+        ("mv .env notes.txt", ["file.delete-unique"]),
+        ("mv src /tmp/run-1/src", ["file.delete-source"]),
+    ],
+)
+def test_a_move_loses_nothing_if_it_stays_in_the_project_and_as_secret(command, kinds):
+    # `mv` also writes its target, which is another matter.
+    assert [finding.kind for finding in assess(command).stops if "delete" in finding.kind] == kinds
+
+
+@pytest.mark.parametrize("command", ["rm -rf tools", "rm -rf too*", "find tools -delete"])
+def test_a_folder_that_holds_shalls_own_files_is_protected(command):
+    stops = assess(command, XDG_STATE_HOME="/home/user/project/tools/deep/state").stops
+    assert [finding.kind for finding in stops] == ["self.change"]
 
 
 @pytest.mark.parametrize("command", ["rm -rf .claude/", "rsync -a --delete empty/ .claude/"])

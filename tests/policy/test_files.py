@@ -4,6 +4,7 @@ import pytest
 
 from shall.core.calls import Call, FileAccess, Files
 from shall.gate import rules
+from shall.policy import Reach
 from shall.policy.names import AgentNames
 from tests.policy.tables import cases, described, found, imagine
 from tests.verdicts import HOME, PROJECT, assess
@@ -12,6 +13,11 @@ READING = r"""
 cat src/a.py ~/* ~/.ssh/config node_modules/a/.env tests/fixtures/id_rsa
 cat .env
     ask world secret.read: reads .env, which holds secrets
+cat .e*
+    ask world secret.read: reads .e*, which holds secrets
+cat ~/.a?s/cred* ~/[.]netrc
+    ask world secret.read: reads ~/.a?s/cred*, which holds secrets
+    ask world secret.read: reads ~/[.]netrc, which holds secrets
 cat [.]env
     ask world secret.read: reads [.]env, which holds secrets
 cat /etc/sha*
@@ -36,6 +42,8 @@ echo x >> .env
 echo x > .env
     judge project file.overwrite-unique: overwrites .env, which nothing can rebuild | stake ./.env
         | covers overwrites .env
+echo x >> .git/info/exclude
+    allow work file.write: writes .git/info/exclude | stake ./.git/info/exclude
 echo x > .git/config
     judge world git.internals: changes git's own files by hand | covers writes .git/config
 echo x > .git
@@ -68,6 +76,10 @@ echo x > .shall.toml
     ask world self.change: changes or gets round shall or the agent's settings | also write-inside-repo
 echo x > ~/.claude/settings.json
     ask world self.change: changes or gets round shall or the agent's settings | also write-outside-repo
+sed -i /hooks/d .claude/*.json
+    ask world self.change: changes or gets round shall or the agent's settings | also write-inside-repo
+sed -i /hooks/d .claude/*
+    ask world self.change: changes or gets round shall or the agent's settings | also write-inside-repo
 mkdir .claude
     allow work file.write: writes .claude | stake ./.claude
 echo x > /etc/motd
@@ -164,6 +176,13 @@ cat plain
     ask world secret.read: reads ~/.aws/credentials, which holds secrets
 cat .env
     ask world secret.read: reads config/values, which holds secrets
+git add .env
+    allow work git.record: records work in git
+    ask world secret.stage: stages config/values, which holds secrets
+source plain
+    ask world secret.read: reads ~/.aws/credentials, which holds secrets
+echo x >> plain
+    ask machine secret.write: changes ~/.aws/credentials, a secret file
 source .env
     allow work secret.load: loads config/values without showing it
 echo x >> ~/.zshrc
@@ -181,6 +200,11 @@ source ~/.zshrc
 def test_with_files_and_links(monkeypatch, command, expected):
     imagine(monkeypatch, FILES, LINKS)
     assert found(command) == expected
+
+
+def test_what_is_unknown_in_inline_code_stays_on_this_machine():
+    (finding,) = assess("python -c 'import ctypes; ctypes.CDLL(\"a\")'").stops
+    assert (finding.kind, finding.reach) == ("code.unknown", Reach.MACHINE)
 
 
 def test_a_home_under_a_system_path_is_not_the_system():

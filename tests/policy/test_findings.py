@@ -34,6 +34,7 @@ def signatures(command):
         ("frob show docs/plans/a.md", ["frob show FILE.md"]),
         ("gh pr merge 1", [None]),
         ("frob 1 2 x 3", ["frob N x N"]),
+        ("frob logs 1 2", ["frob logs N"]),
         ("frob --limit=5 sync", ["frob --limit sync"]),
         ("frob --title=a=b sync", ["frob --title sync"]),
         ("frob --message --force sync", ["frob --message --force sync"]),

@@ -26,6 +26,7 @@ def rule(text, level, message=""):
 STRICTER_RULES = (
     rule("git commit --no-verify ...", DENY),
     rule("git stash list", ASK),
+    rule("git fetch --all", ASK),
     rule("ls -R src", ASK),
     rule("./build.sh fast", ASK),
 )
@@ -33,6 +34,7 @@ UNDER_STRICTER_RULES = r"""
 deny  git commit -m x --no-verify
 deny  /usr/bin/git commit --no-verify
 deny  git -C commit-hooks commit --no-verify
+allow echo x > a.txt
 allow git commit -m x
 allow git merge --no-verify x
 ask   git -C src stash list --oneline
@@ -43,6 +45,7 @@ allow ls -R docs
 allow ls src
 allow du -R src
 ask   ./build.sh fast
+ask   git -C src fetch --all
 allow ./build.sh slow
 """
 
@@ -75,6 +78,14 @@ def test_what_the_user_allows_is_vouched_for(use):
     use(rules=(rule("npm publish", ALLOW),), kinds={Kind.GIT_PUSH: ALLOW})
     assert assess("npm publish; git push").vouched
     assert not assess("npm publish; npm test").vouched
+
+
+def test_an_allow_rule_covers_what_its_program_runs(use):
+    use(rules=(rule("timeout 5 npm publish", ALLOW),))
+    assessment = assess("timeout 5 npm publish")
+    assert assessment.level is ALLOW
+    assert "rule" not in [finding.kind for finding in assessment.findings]
+    assert level_of("npm publish") == "ask"
 
 
 def test_outside_the_project_an_allow_rule_lifts_only_a_judge(use):

@@ -7,6 +7,8 @@ from tests.policy.tables import cases, found, imagine
 IN_THE_PROJECT = r"""
 git commit -m x
     allow work git.record: records work in git
+git checkout main
+    allow work git.record: records work in git
 git checkout "$BRANCH"
     allow work git.record: records work in git
 git stash
@@ -33,6 +35,8 @@ git restore LICENSE 'app/[id]/page.tsx'
     judge project git.restore: throws away the edits to LICENSE | stake ./LICENSE | covers restores LICENSE
     judge project git.restore: throws away the edits to app/[id]/page.tsx | stake ./app
         | covers restores app/[id]/page.tsx
+git restore Makefile
+    judge project git.restore: throws away the edits to Makefile | stake ./Makefile | covers restores Makefile
 git restore docs 'src/*.py'
     ask project git.discard: discards the uncommitted work in docs | stake ./docs
     ask project git.discard: discards the uncommitted work in src/*.py | stake ./src
@@ -78,6 +82,8 @@ git push origin :x
     ask world git.delete-remote: deletes x on the remote
 git push origin :main
     deny world git.force-push-protected: destroys the remote main
+git push -f origin 'refs/heads/*:refs/heads/*'
+    deny world git.force-push-protected: destroys the remote *
 git push git@a.example:b.git x
     allow world git.push: pushes x
     judge world git.push-elsewhere: pushes to git@a.example:b.git, outside the project
