@@ -14,7 +14,7 @@ import re
 import pytest
 
 from shall.gate import rules
-from shall.host.files import Host
+from shall.host.machine import Host
 from shall.policy import Reach
 from tests.verdicts import HOME, PROJECT, assess
 
