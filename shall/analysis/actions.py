@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from shall.analysis.scene import Scene
 from shall.analysis.trace import Trace
@@ -32,7 +32,7 @@ def analyse(action: Action, scene: Scene) -> Analysis:
             return Analysis(trace.steps, _for_model(text, trace), trace.downloads())
         case Files():
             return Analysis(_steps_of_files(action, scene))
-    assert_never(action)
+    return Analysis(())  # Other tools have no reader, so nothing is said of them.
 
 
 def _steps_of_files(action: Files, scene: Scene) -> list[Step]:

@@ -1,7 +1,6 @@
 """`shall classify`, `check` and `explain`: what the rules alone see in a command, in yah's output shapes."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -20,7 +19,9 @@ from shall.cli.common import (
     caller_from,
     console,
 )
+from shall.cli.lines import TOO_LONG, numbered_lines
 from shall.core.calls import Shell
+from shall.core.errors import ShallError
 from shall.core.text import printable
 from shall.gate import rules
 from shall.policy import Assessment, Level
@@ -164,8 +165,11 @@ def _command(
 
 
 def _standard_input() -> Iterator[str]:
-    lines = (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
-    return filter(None, lines)
+    for number, line in numbered_lines():
+        if line is None:
+            raise ShallError(f"line {number} {TOO_LONG}")
+        if text := line.decode("utf-8-sig", "replace").strip():
+            yield text
 
 
 classify = _command("List the capabilities that a command needs, each with its level.", _classified)

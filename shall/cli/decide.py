@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +19,7 @@ from shall.cli.common import (
     caller_from,
     console,
 )
+from shall.cli.lines import TOO_LONG, numbered_lines
 from shall.core.calls import Caller, Shell, Verdict
 from shall.core.errors import ShallError
 from shall.core.text import printable
@@ -56,8 +56,9 @@ def _answer(caller: Caller, command: str) -> Verdict:
 
 def _answers(base: Caller) -> Iterator[Verdict]:
     """One for each line that is not blank. A bad line gets an ask, so the answers stay in step."""
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        if not line.strip(b"\xef\xbb\xbf \t\r\n"):
+    for number, line in numbered_lines():
+        if line is None:
+            yield verdicts.failed("", ShallError(f"line {number} {TOO_LONG}"))
             continue
         try:
             row = json.loads(line)

@@ -12,6 +12,7 @@ Decider = Literal["rules", "precedent", "gemini", "ollama", "openai", "nobody"]
 Outcome = Literal["approved", "rejected", "automatic", "unanswered", "unknown"]
 # An edit changes part of a file, and a write replaces all of it.
 Use = Literal["read", "edit", "write", "delete"]
+Dialect = Literal["bash", "zsh"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Shell:
     text: str
     # The agent runs it in the background, so the report of its end comes before its work is done.
     background: bool = False
+    # None where the client does not show which shell runs it. The stricter reading then counts.
+    dialect: Dialect | None = None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from shall.cli.app import COMMANDS
+from shall.service.client import MAX_PAYLOAD
 from tests.cli.running import run
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -37,6 +38,16 @@ def test_jsonl_answers_stay_in_step_whatever_the_lines_hold():
     answers = [json.loads(line) for line in result.stdout.splitlines()]
     assert [answer["decision"] for answer in answers] == ["allow", "ask", "ask", "deny", "ask"]
     assert "line 3 is not JSON" in answers[1]["reason"]
+
+
+def test_a_line_has_the_hooks_limit():
+    fits = b'{"command": "ls"}'.ljust(MAX_PAYLOAD)
+    result = run("decide", "--jsonl", stdin=b"\r\n".join([fits, fits + b" ", fits * 3, b'{"command": "ls"}']))
+    answers = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [answer["decision"] for answer in answers] == ["allow", "ask", "ask", "allow"]
+    assert "line 3 is larger than 16 MB" in answers[2]["reason"]
+    refused = run("classify", stdin=b"ls\n" + fits + b" ")
+    assert refused.returncode != 0 and "line 2 is larger than 16 MB" in refused.stderr
 
 
 def test_classify_has_yahs_shape():

@@ -3,6 +3,7 @@ import random
 import shutil
 import socket
 import stat
+import sys
 import tempfile
 from pathlib import Path
 
@@ -30,11 +31,18 @@ AWKWARD = [
     b"x" * 255,
     b".git",
 ]
-NAMES = st.sampled_from(AWKWARD) | st.binary(min_size=1, max_size=6).filter(
+# APFS takes only UTF-8, and two names that differ only in case are one to it.
+ANY_NAME = (
+    st.text("az09 .~\t\x7f日", min_size=1, max_size=6).map(str.encode)
+    if sys.platform == "darwin"
+    else st.binary(min_size=1, max_size=6)
+)
+NAMES = st.sampled_from(AWKWARD) | ANY_NAME.filter(
     lambda name: b"/" not in name and b"\0" not in name and name not in (b".", b"..")
 )
+NOT_UTF_8 = b"?" if sys.platform == "darwin" else b"\xff"
 FILES = st.tuples(st.just("file"), st.sampled_from([0o400, 0o600, 0o644, 0o755]), st.binary(max_size=40))
-LINKS = st.tuples(st.just("link"), st.just(0), st.sampled_from([b"a", b"../a", b"/nowhere", b".", b"\xff"]))
+LINKS = st.tuples(st.just("link"), st.just(0), st.sampled_from([b"a", b"../a", b"/nowhere", b".", NOT_UTF_8]))
 
 
 def folders(inner):

@@ -72,7 +72,8 @@ def test_diff(project, shall):
 
 
 def test_names_commands_and_content_cannot_drive_the_terminal(project, shall):
-    nasty = "\x1b[2J\u202e\udcff"
+    # APFS refuses a name that is not UTF-8.
+    nasty = "\x1b[2J\u202e" + "\udcff" * (sys.platform != "darwin")
     save(project)
     write(project, {nasty: nasty.encode(errors="surrogateescape"), f"{nasty}d/node_modules/x": ""})
     before(project, f"rm {nasty}", ".")

@@ -16,9 +16,10 @@ from tests import hooks
 
 HOMES = {
     "spaces and accents": "Zoë d'Été $(echo x) \\n",
-    "not UTF-8": "caf\udce9",
     "very long": "/".join(["x" * 200] * 4),
 }
+if sys.platform != "darwin":  # APFS refuses such a name.
+    HOMES["not UTF-8"] = "caf\udce9"
 
 
 @pytest.fixture
