@@ -19,14 +19,16 @@ from shall.effects import (
     RunTask,
     Target,
     Unknown,
+    Write,
     marks,
 )
-from shall.programs.spec import Effects, Invocation, Program, Role
+from shall.programs import targets
+from shall.programs.spec import Effects, Invocation, Program, Role, edit, emptied
 
 _OFF = ("false", "none", "no", "0")
 _KEPT_IN_DRY_RUN = (Read, Prints, Enter, Remote, Run, RunCode, RunFile, Unknown, Target)
 # BSD tools take `--help` for a file name and go on, so effects on paths stay.
-_DROPPED_FOR_HELP = (Deed, Act, Unknown, RunTask, Connect)
+_DROPPED_FOR_HELP = (Deed, Act, Unknown, RunTask, Connect, Target)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,16 +174,33 @@ def interpret(
     effects = sorted(parse.effects, key=lambda effect: not isinstance(effect, Enter))
     on = [flag for flag, value in call.flags if value is None or value.lower() not in _OFF]
     effects += _own_effects(grammar, call, [grammar.when[flag] for flag in on if flag in grammar.when])
-    effects = list(dict.fromkeys([*effects, *(grammar.targets(call) if grammar.targets else ())]))
-    # npm and others read `--dry-run false` as one flag.
-    if "false" in call.operands:
-        return call, effects
+    effects = list(dict.fromkeys(_onto_its_input(effects, grammar.program)))
     kept = effects
-    if _is_dry_run(grammar, call):
-        kept = [effect for effect in kept if isinstance(effect, _KEPT_IN_DRY_RUN) or effect is Deed.QUERY]
-    if _asks_for_help(grammar, call):
-        kept = [effect for effect in kept if not isinstance(effect, _DROPPED_FOR_HELP)]
-    return (call if kept == effects else replace(call, rehearsal=True)), kept
+    # npm and others read `--dry-run false` as one flag.
+    if "false" not in call.operands:
+        if _is_dry_run(grammar, call):
+            kept = [effect for effect in kept if isinstance(effect, _KEPT_IN_DRY_RUN) or effect is Deed.QUERY]
+        if _asks_for_help(grammar, call):
+            kept = [effect for effect in kept if not isinstance(effect, _DROPPED_FOR_HELP)]
+    call = call if kept == effects else replace(call, rehearsal=True)
+    return call, list(dict.fromkeys([*kept, *_targets(grammar, call, kept)]))
+
+
+def _onto_its_input(effects: list[Effect], program: Program) -> Iterator[Effect]:
+    read = {effect.path for effect in effects if isinstance(effect, Read)}
+    for effect in effects:
+        if isinstance(effect, Write) and effect.path in read and effect == Write(effect.path):
+            yield edit(effect.path) if program.reads_first else emptied(effect.path)
+        else:
+            yield effect
+
+
+def _targets(grammar: _Grammar, call: Invocation, effects: list[Effect]) -> Iterator[Target]:
+    named = list(grammar.targets(call)) if grammar.targets else []
+    yield from targets.reached(named, effects)
+    for effect in effects:
+        if isinstance(effect, RunTask):
+            yield from targets.of_task(effect, named)
 
 
 def _is_dry_run(grammar: _Grammar, call: Invocation) -> bool:

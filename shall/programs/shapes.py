@@ -1,19 +1,27 @@
 """Shapes that many programs share, so that the catalog can describe each in a line or two."""
 
+import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from shall.effects import Deed, Effect, Read, Run, RunTask, Unknown, Write, marks
+from shall.effects import Deed, Effect, Mirror, Read, Run, RunTask, Target, Unknown, Write, marks
 from shall.effects.intent import suggests_production
 from shall.programs.flags import listed
 from shall.programs.spec import Effects, Invocation, Program, Role, add_to, edit, wrapper
+from shall.programs.targets import TESTS
 
 Refine = Callable[[Invocation], Iterable[Effect]]
 # Subcommands by their names: what each does, a function that tells, its own table or its whole description.
 Table: TypeAlias = Mapping[str, "Effects | Refine | Table | Program"]
 
 NOTHING: Effects = ()
+# No build is expected under such a name, so what is there may be somebody's work.
+_WRITTEN_BY_HAND = re.compile(
+    r"(\.(c|cc|cpp|h|hpp|rs|go|java|kt|swift|cs|py|rb|php|sh|[cm]?[jt]sx?|vue|md|rst|tex|sql|ya?ml|toml|env)"
+    r"|(^|/)(package\.json|Makefile|Dockerfile))$"
+)
 _SETTINGS = "--config --config-file --config-path --ignore-path --ignore --exclude --format --stdin-filename"
 
 
@@ -23,12 +31,33 @@ def output_file(path: str) -> Effects:
 
 def output(word: str) -> Effects:
     """Where a build or report goes. The same flags often name a format instead, as in `--output json`."""
-    return add_to(word) if "/" in word or "." in word or not marks.is_known(word) else NOTHING
+    return built(word) if "/" in word or "." in word or not marks.is_known(word) else NOTHING
+
+
+def built(path: str) -> Write:
+    return Write(path) if _WRITTEN_BY_HAND.search(path) else add_to(path)
+
+
+def output_folder(path: str) -> Mirror:
+    """A folder that is emptied before the output goes there."""
+    return Mirror(path, as_output=True)
+
+
+def fetched_to(destination: str, source: str, *, tree: bool = False) -> Write:
+    """A copy from elsewhere. It replaces the file that `destination` names, or one in that folder."""
+    if tree or source.endswith(("/", "/.")):
+        return Write(destination, "unpack")
+    name = posixpath.basename(source.rpartition(":")[2])
+    is_file = (
+        re.search(r"[^/.]\.\w+$|(^|/)\.\w[^/]*$", destination) or posixpath.basename(destination) == name
+    )
+    return Write(destination if is_file else posixpath.join(destination, name))
 
 
 def env_file(path: str) -> Effects:
     """Variables that a command is run with. They are used rather than shown, so this is no `Read`."""
-    return Unknown(f"production's settings in {path}") if suggests_production(path) else NOTHING
+    target = Target("database", file=path)
+    return (Unknown(f"production's settings in {path}"), target) if suggests_production(path) else target
 
 
 OUTPUTS: Mapping[str, Role] = {
@@ -87,6 +116,25 @@ def plain(names: str, does: Effects | None = None, **fields: Any) -> Program:
 def worker(names: str, options: Mapping[str, Role] | None = None, **fields: Any) -> Program:
     """A compiler, bundler or test runner. It runs the project's code, so no flag can add much to that."""
     return plain(names, Deed.WORK, options={**OUTPUTS, **(options or {})}, **fields)
+
+
+def tester(names: str = "", options: Mapping[str, Role] | None = None, **fields: Any) -> Program:
+    """A test runner, whose tests may empty the database that they are pointed at."""
+    return replace(worker(names, options, **fields), does=TESTS)
+
+
+def builder(
+    names: str, folder: str, *, only_with: str = "", unless: str = "", default: str = "", **fields: Any
+) -> Program:
+    """A worker that empties the folder which a flag in `folder` names, `only_with` or `unless` a switch."""
+
+    def empties(call: Invocation) -> Iterator[Effect]:
+        path = call.value(folder, default)
+        if path and not call.has(unless) and (not only_with or call.has(only_with)):
+            yield output_folder(path)
+
+    options = {folder: add_to, **fields.pop("options", {})}
+    return worker(names, options, switches=f"{only_with} {unless}", refine=empties, **fields)
 
 
 def linter(names: str = "", *, fix: str = "--fix", values: str = "", **fields: Any) -> Program:

@@ -77,6 +77,8 @@ class Program:
     single_dash: bool = False
     # Whether it takes `--har` for `--hard`. We do not guess: the start of a listed flag is then `Unknown`.
     abbreviates: bool = False
+    # Whether it reads all its input before it writes, so that one file can be both, and is not emptied.
+    reads_first: bool = False
     # The operand at which flags end, because the rest belongs to another command. -1: no word is a flag.
     flags_end_at: int | None = None
     # Command lines and the exact effects that they have. The test suite checks them.
@@ -99,6 +101,11 @@ def add_to(path: str) -> Write:
 
 def edit(path: str) -> Write:
     return Write(path, "edit")
+
+
+def emptied(path: str) -> Write:
+    """A file that was to be reworked, and is left with nothing in it."""
+    return Write(path, "replace", "", source=path)
 
 
 def read_tree(path: str) -> Read:

@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from shall.effects import ChangeMode, Deed, Effect, Read, Run, RunCode, RunFile, RunTask, Unknown, Write
-from shall.programs.shapes import NOTHING, command, formatter, linter, output, plain, runs, tool, worker
+from shall.programs.shapes import (
+    NOTHING,
+    command,
+    formatter,
+    linter,
+    output,
+    plain,
+    runs,
+    tester,
+    tool,
+    worker,
+)
 from shall.programs.spec import Invocation, Program, add_to, edit, read_tree, wrapper
 
 
@@ -50,7 +61,8 @@ def _reads_settings(call: Invocation) -> Iterator[Effect]:
 # fmt: off
 PROGRAMS = (
     tool("swift", {
-        "build test": worker("", options={"--scratch-path --build-path": output}),
+        "build": worker("", options={"--scratch-path --build-path": output}),
+        "test": tester("", options={"--scratch-path --build-path": output}),
         "run": command(values="-c --configuration --package-path", flags_end_at=0, refine=_swift_run),
         "package": Deed.WORK,
         "format": linter(fix="-i --in-place"),

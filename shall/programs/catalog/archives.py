@@ -89,6 +89,12 @@ def _compress(call: Invocation) -> Iterator[Effect]:
                 yield Delete(path, moved_to=result)
 
 
+def _seven_unpack(call: Invocation) -> Iterator[Effect]:
+    """It asks before it replaces a file, unless it is told yes."""
+    replaces = call.has("-y") or call.value("-a") == "oa" or call.value("-o") == "+"
+    yield _unpack("".join(call.operands[:1]), call.value("-o", ".").strip("+-") or ".", keeps=not replaces)
+
+
 def _standard_library(call: Invocation) -> Iterator[Effect]:
     if call.has("-c --create"):
         yield from map(Write, call.operands[:1])
@@ -144,8 +150,8 @@ PROGRAMS = (
     plain("zipfile tarfile", refine=_standard_library),
     tool("7z 7za 7zz unrar", {
         "l t": command(operands=(Read,)),
-        "x e": command(operands=(Read,), refine=lambda call: [edit(call.value("-o", "."))]),
+        "x e": command(operands=(Read,), refine=_seven_unpack),
         "a u": command(operands=(edit, read_tree, ...), when={"-sdel": Unknown("deleting what is packed")}),
-    }, values="-o -p -t -m"),
+    }, values="-o -p -t -m -a"),
     plain("ar", operands=(None, edit)),
 )

@@ -1,12 +1,13 @@
 """The large clouds and their object stores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from shall.effects import Deed, Effect, Mirror, Read, Remote, RunCode, Unknown, marks
+from shall.effects import Deed, Effect, Mirror, Read, Remote, RunCode, Target, Unknown, Write, marks
 from shall.effects.intent import names_a_secret
-from shall.programs.shapes import NOTHING, Table, command, group, passes_on, plain, tool
-from shall.programs.spec import Invocation, delete_tree, edit, read_tree, run_shell
+from shall.programs.shapes import NOTHING, Table, command, fetched_to, group, passes_on, plain, tool
+from shall.programs.spec import Invocation, add_to, delete_tree, read_tree, run_shell
+from shall.programs.targets import Aim, aws, azure, gcloud, switched_cluster
 from shall.programs.verbs import effects_of_flags, effects_of_verbs, service
 
 _REMOTE = re.compile(r":?[\w.-]+:")
@@ -35,7 +36,16 @@ def _transfer(call: Invocation, *, mirrors: bool) -> Iterator[Effect]:
     else:
         yield Deed.QUERY
         if target != "-":
-            yield Mirror(target) if mirrors else edit(target)
+            tree = call.has("-r -R --recursive") or call.path[-1] in ("sync", "rsync", "copy", "move")
+            keeps = call.has("-n --no-clobber --ignore-existing --skip-existing --no-overwrite")
+            for source in sources:
+                yield (
+                    Mirror(target)
+                    if mirrors
+                    else add_to(target)
+                    if keeps
+                    else fetched_to(target, source, tree=tree and not re.search(r"[^/]\.\w+$", source))
+                )
 
 
 def _copy(call: Invocation) -> Iterator[Effect]:
@@ -63,7 +73,7 @@ def _aws(call: Invocation) -> Iterator[Effect]:
         Read(word.partition("://")[2]) for word in arguments if word.startswith(("file://", "fileb://"))
     )
     if (area, operation) == ("s3api", "get-object"):
-        yield from map(edit, call.operands[-1:])
+        yield from map(Write, call.operands[-1:])
     yield from effects_of_flags(call)
 
 
@@ -78,6 +88,20 @@ def _over_ssh(call: Invocation) -> Iterator[Effect]:
     yield run_shell(text) if text else Deed.INTERACTIVE
 
 
+def _gcloud_setting(call: Invocation) -> Iterator[Effect]:
+    yield Deed.CHANGE_MACHINE
+    name, value = [*call.operands, "", ""][:2]
+    if call.path[-1] == "activate":
+        yield Target("gcloud", file=name, selects=True)
+    elif name in ("project", "core/project"):
+        yield Target("gcloud", value or marks.UNKNOWN, selects=True)
+
+
+def _az_account(call: Invocation) -> Iterator[Effect]:
+    yield Deed.CHANGE_MACHINE
+    yield Target("azure", call.value("-s --subscription -n --name", marks.UNKNOWN), selects=True)
+
+
 def _az_keys(call: Invocation) -> Iterator[Effect]:
     yield Deed.REVEAL_SECRET if list(call.operands[:1]) in (["list"], ["show"]) else Deed.CHANGE_ACCESS
 
@@ -89,6 +113,8 @@ def _bq_query(call: Invocation) -> Iterator[Effect]:
 
 
 # fmt: off
+_JOINS_CLUSTER = (Deed.CHANGE_MACHINE, switched_cluster())
+_AWS, _GCLOUD = Target("aws"), Target("gcloud")
 _STORE: Table = {
     "ls du cat stat hash head find tree": Deed.QUERY,
     "cp copy mv sync rsync get put": command(refine=_copy),
@@ -96,6 +122,7 @@ _STORE: Table = {
     "rm rb del remove": Deed.DESTROY_SERVICE,
     "presign signurl sign-url website setacl": Deed.CHANGE_ACCESS,
 }
+_ACCOUNTS: Mapping[str, Aim] = {"gsutil": gcloud, "s5cmd": aws}
 _FILTERS = "--exclude --include --acl --content-type --cache-control --storage-class --sse --metadata"
 
 PROGRAMS = (
@@ -109,7 +136,7 @@ PROGRAMS = (
                 "export-credentials": Deed.REVEAL_SECRET,
             }, does=Deed.CHANGE_MACHINE),
             "sso": group({"login logout": Deed.CHANGE_MACHINE}, refine=_aws),
-            "eks": group({"update-kubeconfig": Deed.CHANGE_MACHINE}, refine=_aws),
+            "eks": group({"update-kubeconfig": _JOINS_CLUSTER}, refine=_aws),
             "lambda": group({"update-function-code": Deed.DEPLOY}, refine=_aws),
             "logs": group({"start-query stop-query start-live-tail": Deed.QUERY}, refine=_aws),
             "athena redshift-data rds-data": group({
@@ -120,14 +147,14 @@ PROGRAMS = (
         },
         values="""--profile --region --output --query --endpoint-url --color --cli-read-timeout --ca-bundle
             --cli-connect-timeout --cli-binary-format --cli-error-format""",
-        dry_run="--dry-run --dryrun", refine=_aws,
+        dry_run="--dry-run --dryrun", refine=_aws, targets=aws,
         examples={
-            "aws --region eu-west-1 deploy list-applications": [Deed.QUERY],
-            "aws ecr batch-delete-image --repository-name list": [Deed.DESTROY_SERVICE],
-            "aws iam attach-user-policy --user-name x": [Deed.CHANGE_ACCESS],
-            "aws ssm get-parameter --name db --with-decryption": [Deed.QUERY, Deed.REVEAL_SECRET],
-            "aws s3 cp a.zip s3://b/ --exclude x": [read_tree("a.zip"), Deed.CHANGE_SERVICE],
-            "aws s3 sync s3://b out --delete": [Deed.QUERY, Mirror("out")],
+            "aws --region eu-west-1 deploy list-applications": [Deed.QUERY, _AWS],
+            "aws ecr batch-delete-image --repository-name list": [Deed.DESTROY_SERVICE, _AWS],
+            "aws iam attach-user-policy --user-name x": [Deed.CHANGE_ACCESS, _AWS],
+            "aws ssm get-parameter --name db --with-decryption": [Deed.QUERY, Deed.REVEAL_SECRET, _AWS],
+            "aws s3 cp a.zip s3://b/ --exclude x": [read_tree("a.zip"), Deed.CHANGE_SERVICE, _AWS],
+            "aws s3 sync s3://b out --delete": [Deed.QUERY, Mirror("out"), _AWS],
         },
     ),
     plain("awslocal localstack", Deed.CONTAINERS),
@@ -135,40 +162,42 @@ PROGRAMS = (
         "gcloud",
         {
             "alpha beta": passes_on("gcloud"),
-            "config": {"set unset": Deed.CHANGE_MACHINE},
+            "config": {"set unset": _gcloud_setting, "configurations": {"activate": _gcloud_setting}},
             "auth": {"login revoke activate-service-account configure-docker": Deed.CHANGE_MACHINE},
             "components": {"install update remove": Deed.INSTALL_GLOBALLY},
-            "container": {"clusters": {"get-credentials": Deed.CHANGE_MACHINE}},
+            "container": {"clusters": {"get-credentials": _JOINS_CLUSTER}},
             "compute": {"ssh": command(values="--command", refine=_over_ssh)},
             "secrets": {"versions": {"access": Deed.REVEAL_SECRET}},
             "builds": {"submit": Deed.DEPLOY},
             "sql": {"connect": Deed.INTERACTIVE, "backups": {"restore": Deed.DESTROY_DATA}},
             "storage": _STORE,
         },
-        groups="run deploy", dry_run="--dry-run",
+        groups="run deploy", values="--configuration", dry_run="--dry-run", targets=gcloud,
         examples={
-            "gcloud run services list": [Deed.QUERY],
-            "gcloud run deploy list": [Deed.DEPLOY],
-            "gcloud logging logs delete list": [Deed.QUERY, Deed.DESTROY_SERVICE],
-            "gcloud auth print-access-token": [Deed.REVEAL_SECRET],
+            "gcloud run services list": [Deed.QUERY, _GCLOUD],
+            "gcloud run deploy list": [Deed.DEPLOY, _GCLOUD],
+            "gcloud logging logs delete list": [Deed.QUERY, Deed.DESTROY_SERVICE, _GCLOUD],
+            "gcloud auth print-access-token": [Deed.REVEAL_SECRET, _GCLOUD],
             "gcloud compute instances frobnicate x": [Unknown("the subcommand compute instances")],
         },
     ),
     tool("gsutil s3cmd s5cmd azcopy", {
         **_STORE,
         "iam acl defacl cors lifecycle versioning": group({"get": Deed.QUERY}, does=Deed.CHANGE_ACCESS),
-    }, values=f"-h -o -u -x -a {_FILTERS}", dry_run="--dry-run"),
+    }, values=f"-h -o -u -x -a --profile {_FILTERS}", dry_run="--dry-run",
+        targets=lambda call: _ACCOUNTS.get(call.path[0], lambda _: [])(call)),
     tool("bq", {
         "ls show head": Deed.QUERY,
         "query": command(refine=_bq_query, dry_run="--dry_run"),
         "mk load cp update insert extract": command(Deed.CHANGE_DATA, when={"--replace": Deed.DESTROY_DATA}),
         "rm truncate": Deed.DESTROY_DATA,
-    }, values="--project_id --location --format -n --max_rows --destination_table --parameter"),
+    }, values="--project_id --location --format -n --max_rows --destination_table --parameter",
+        targets=gcloud),
     service(
         "az",
         {
-            "account": {"set": Deed.CHANGE_MACHINE},
-            "aks": {"get-credentials": Deed.CHANGE_MACHINE},
+            "account": {"set": command(values="-s", refine=_az_account)},
+            "aks": {"get-credentials": _JOINS_CLUSTER},
             "bicep": {"build lint format": Deed.WORK},
             "deployment": {"group sub mg tenant": {"create": Deed.DEPLOY, "what-if": Deed.QUERY}},
             "storage": {"account": {"keys": _az_keys, "show-connection-string": Deed.REVEAL_SECRET}},
@@ -177,7 +206,7 @@ PROGRAMS = (
             "webapp functionapp": {"config": {"appsettings connection-string": {"list": Deed.REVEAL_SECRET}}},
         },
         groups="search lock tag config", values="-n -g --resource-group -o -l --subscription",
-        dry_run="--dryrun",
+        dry_run="--dryrun", targets=azure,
     ),
     service(
         "azd oci ibmcloud aliyun openstack doctl hcloud linode-cli vultr-cli scw civo exo yc databricks",

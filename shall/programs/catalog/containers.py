@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from shall.effects import Deed, Effect, Read, Remote, Run, Unknown, Write, marks
 from shall.effects.intent import suggests_production
-from shall.programs.shapes import NOTHING, Table, command, env_file, group, output, plain, tool
+from shall.programs.shapes import NOTHING, Table, command, env_file, fetched_to, group, output, plain, tool
 from shall.programs.spec import Effects, Invocation, add_to, read_tree, run_shell
+from shall.programs.targets import TESTS, switched_cluster
 
 _LOCAL_ENGINES = ("default", "desktop-linux", "colima", "orbstack", "rancher-desktop", "rootless", "unix://")
 _SYSTEM_FOLDERS = ("/var/run/", "/run/", "/var/lib/", "/etc/", "/dev/", "/proc/", "/sys/", "/usr/", "/boot/")
@@ -71,7 +72,7 @@ def _copy(call: Invocation) -> Iterator[Effect]:
         if ":" not in source:
             yield read_tree(source)
         if ":" not in target and target != "-":
-            yield Write(target, "edit")
+            yield fetched_to(target, source)
 
 
 def _build_output(text: str) -> Effects:
@@ -197,7 +198,7 @@ PROGRAMS = (
             "docker run --privileged nginx": [Unknown("the flag --privileged"), Deed.CONTAINERS],
             "docker compose -f a.yml down -v": [Deed.DESTROY_DATA],
             "docker -H ssh://box rm -f web": [Remote("ssh://box"), Deed.CONTAINERS],
-            "docker cp web:/etc/nginx conf": [Deed.CONTAINERS, Write("conf", "edit")],
+            "docker cp web:/etc/nginx conf": [Deed.CONTAINERS, Write("conf/nginx")],
         },
     ),
     tool(
@@ -205,7 +206,7 @@ PROGRAMS = (
         options={"-H --host --context": _engine},
     ),
     tool(
-        "sail", {**_COMPOSE, "test": Deed.WORK}, flags_end_at=0,
+        "sail", {**_COMPOSE, "test": TESTS}, flags_end_at=0,
         refine=lambda call: (
             [Remote("sail", container=True), Run(tuple(call.operands))] if call.operands else []
         ),
@@ -229,7 +230,11 @@ PROGRAMS = (
     }, values="-p --profile"),
     tool("kind ctlptl", {
         "get": NOTHING,
-        "create load build export": Deed.CONTAINERS,
+        "create": command(
+            Deed.CONTAINERS, values="-n --name",
+            refine=lambda call: [switched_cluster(f"kind-{call.value('-n --name', 'kind')}")],
+        ),
+        "load build export": Deed.CONTAINERS,
         "delete": Deed.CHANGE_MACHINE,
     }),
     tool("k3d", {

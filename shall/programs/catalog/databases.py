@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from shall.effects import Deed, Effect, Read, RunCode, RunFile, Unknown, Write, marks
+from shall.effects import Deed, Effect, Read, RunCode, RunFile, Target, Unknown, Write, marks
 from shall.programs.shapes import NOTHING, Refine, command, output_file, plain, tool
 from shall.programs.spec import Invocation, Program, add_to, run_shell
+from shall.programs.targets import server
 from shall.programs.verbs import service
 
 _REDIS_READS = frozenset(
@@ -106,7 +107,13 @@ def _admin(call: Invocation) -> Iterator[Effect]:
 
 
 # fmt: off
+_HERE = Target("database", "localhost")
 _POSTGRES = "-h --host -p --port -U --username -d --dbname"
+_POSTGRES_SERVER = server("-h --host", "-d --dbname", "PGHOST", "PGHOSTADDR")
+_MYSQL = "-h --host -P --port -u --user -D --database -S --socket"
+_MYSQL_SERVER = server("-h --host", "-D --database", "MYSQL_HOST")
+_MONGO = "-h --host --port -u --username -p --password -d --db --uri --authenticationDatabase"
+_MONGO_SERVER = server("-h --host", "--uri -d --db")
 _DUMP = {"-f --file -r --result-file -o --out": output_file}
 
 PROGRAMS = (
@@ -117,13 +124,20 @@ PROGRAMS = (
         values=f"{_POSTGRES} -v --set --variable -F --field-separator -R -P --pset",
         options={"-c --command": _sql, "-f --file": _sql_file, "-o --output -L --log-file": Write},
         when={"-l --list": Deed.QUERY}, refine=_session("-c --command -f --file -l --list -V"),
-        examples={"psql -Atc 'select 1' shop": [_sql("select 1")], "psql shop": [Deed.INTERACTIVE]},
+        targets=_POSTGRES_SERVER,
+        examples={
+            "psql -h db -Atc 'select 1' shop":
+                [_sql("select 1"), Target("database", "db/shop", variables=("PGHOST", "PGHOSTADDR"))],
+        },
     ),
     plain(
-        "mysql mariadb mycli", values="-h --host -P --port -u --user -D --database -S --socket", glued="-p",
+        "mysql mariadb mycli", values=_MYSQL, glued="-p", targets=_MYSQL_SERVER,
         options={"-e --execute --init-command": _sql, "--tee": Write, "--pager": run_shell},
         refine=_session("-e --execute -V"),
-        examples={"mysql -uroot -psecret -e 'show tables'": [_sql("show tables")]},
+        examples={
+            "mysql -uroot -psecret -e 'show tables'":
+                [_sql("show tables"), Target("database", variables=("MYSQL_HOST",))],
+        },
     ),
     Program(
         "sqlite3 sqlite duckdb litecli", single_dash=True,
@@ -134,6 +148,8 @@ PROGRAMS = (
     ),
     plain(
         "clickhouse-client sqlcmd cqlsh usql trino snowsql", single_dash=True,
+        values="-h --host -S --server -d --database",
+        targets=server("-h --host -S --server", "-d --database"),
         options={"-q --query -Q -e --execute -c --command": _sql, "-i -f --file --queries-file": _sql_file},
         refine=_session("-q --query -Q -e --execute -c --command -i -f --file --queries-file"),
     ),
@@ -141,24 +157,40 @@ PROGRAMS = (
         "client local sql": command(
             options={"-q --query -e --execute": _sql, "-f --file": _sql_file},
             refine=_session("-q --query -e --execute -f --file"),
+            values="-h --host --url -d --database",
+            targets=server("-h --host", "--url -d --database", "COCKROACH_URL", "COCKROACH_HOST"),
         ),
     }),
     plain(
-        "pg_dump pg_dumpall mongodump mongoexport", Deed.QUERY, values=f"{_POSTGRES} -F -t -n", options=_DUMP,
+        "pg_dump pg_dumpall", Deed.QUERY, values=f"{_POSTGRES} -F -t -n", options=_DUMP,
+        targets=_POSTGRES_SERVER,
     ),
-    plain("mysqldump mariadb-dump", Deed.QUERY, single_dash=True, options={"-r --result-file": Write}),
+    plain("mongodump mongoexport", Deed.QUERY, values=_MONGO, options=_DUMP, targets=_MONGO_SERVER),
+    plain(
+        "mysqldump mariadb-dump", Deed.QUERY, values=_MYSQL, glued="-p", options={"-r --result-file": Write},
+        targets=_MYSQL_SERVER,
+    ),
     plain("pg_isready mysqlshow mongostat mongotop", Deed.QUERY),
     plain(
-        "pg_restore", Deed.CHANGE_DATA, values=f"{_POSTGRES} -F -j -n -t",
+        "pg_restore", Deed.CHANGE_DATA, values=f"{_POSTGRES} -F -j -n -t", targets=_POSTGRES_SERVER,
         when={"-c --clean": Deed.DESTROY_DATA, "-l --list": NOTHING},
     ),
     plain(
-        "mongorestore mongoimport", Deed.CHANGE_DATA, when={"--drop": Deed.DESTROY_DATA}, dry_run="--dryRun",
+        "mongorestore mongoimport", Deed.CHANGE_DATA, values=_MONGO, when={"--drop": Deed.DESTROY_DATA},
+        dry_run="--dryRun", targets=_MONGO_SERVER,
     ),
-    plain("createdb", Deed.MIGRATE, values=_POSTGRES),
-    plain("createuser vacuumdb reindexdb pgbench mysqlimport pgloader", Deed.CHANGE_DATA),
-    plain("dropdb dropuser pg_dropcluster pg_resetwal", Deed.DESTROY_DATA),
-    plain("mysqladmin mariadb-admin", single_dash=True, values="-h -u -P", refine=_admin),
+    plain("createdb", Deed.MIGRATE, values=_POSTGRES, targets=_POSTGRES_SERVER),
+    plain(
+        "createuser vacuumdb reindexdb pgbench", Deed.CHANGE_DATA, values=_POSTGRES, targets=_POSTGRES_SERVER,
+    ),
+    plain("mysqlimport", Deed.CHANGE_DATA, values=_MYSQL, glued="-p", targets=_MYSQL_SERVER),
+    plain("pgloader", Deed.CHANGE_DATA),
+    plain("dropdb dropuser", Deed.DESTROY_DATA, values=_POSTGRES, targets=_POSTGRES_SERVER),
+    plain("pg_dropcluster pg_resetwal", Deed.DESTROY_DATA),
+    plain(
+        "mysqladmin mariadb-admin", values=_MYSQL, glued="-p", refine=_admin,
+        targets=server("-h --host", "", "MYSQL_HOST"),
+    ),
     plain("initdb", operands=add_to, values="-U -E -A", options={"-D --pgdata": add_to}),
     tool("pg_ctl", {
         "status": NOTHING,
@@ -170,18 +202,19 @@ PROGRAMS = (
         switches="""--raw --no-raw --csv --json --tls --no-auth-warning -c -2 -3 --scan --stat --bigkeys
             --memkeys --latency""",
         values="-h -p -a -n -u -s -r -i --user --pass --pattern --count --cacert --cert --key",
+        targets=server("-h -u"),
         examples={
-            "redis-cli -n 2 HGETALL user:1": [Deed.QUERY],
-            "redis-cli config set dir /": [Deed.CHANGE_DATA],
-            "redis-cli FlushDB": [Deed.DESTROY_DATA],
+            "redis-cli -n 2 HGETALL user:1": [Deed.QUERY, _HERE],
+            "redis-cli config set dir /": [Deed.CHANGE_DATA, _HERE],
+            "redis-cli FlushDB": [Deed.DESTROY_DATA, _HERE],
         },
     ),
     plain(
-        "mongosh mongo", values="--eval -f --file --host --port -u -p", refine=_mongo,
+        "mongosh mongo", values=f"--eval -f --file {_MONGO}", refine=_mongo, targets=_MONGO_SERVER,
         examples={
-            "mongosh --eval 'db.a.find().limit(1)'": [Deed.QUERY],
-            "mongosh --eval 'db.a.updateOne({}, {})'": [Deed.CHANGE_DATA],
-            "mongosh --eval 'db.a.deleteMany({})'": [Deed.DESTROY_DATA],
+            "mongosh --eval 'db.a.find().limit(1)'": [Deed.QUERY, _HERE],
+            "mongosh --eval 'db.a.updateOne({}, {})'": [Deed.CHANGE_DATA, _HERE],
+            "mongosh --eval 'db.a.deleteMany({})'": [Deed.DESTROY_DATA, _HERE],
         },
     ),
     plain(

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from shall.effects import Connect, Deed, Effect, Read, Unknown, Write
 from shall.programs.shapes import (
     NOTHING,
-    OUTPUTS,
-    Table,
     formatter,
     linter,
     output,
@@ -51,12 +49,6 @@ def _grpcurl(call: Invocation) -> Iterator[Effect]:
 
 
 # fmt: off
-_SITE: Table = {
-    "build new init clean check test doctor render": worker("", options={"-d -o": output}),
-    "serve server preview watch": Deed.SERVE,
-    "gh-deploy deploy publish": Deed.DEPLOY,
-}
-
 PROGRAMS = (
     linter(
         """shellcheck yamllint actionlint zizmor markdownlint markdownlint-cli2 mdl pymarkdown vale proselint
@@ -94,15 +86,13 @@ PROGRAMS = (
     ),
     plain("trufflehog", Unknown("the secrets that it finds, which it prints and tries out")),
 
-    tool("mkdocs mdbook jekyll zola quarto jupyter-book zensical", _SITE, options=OUTPUTS),
-    tool("hugo", {**_SITE, "mod list config env": Deed.WORK}, does=Deed.WORK, options=OUTPUTS),
     worker(
-        """sphinx sphinx-build sphinx-apidoc pdoc asciidoctor mmdc plantuml d2 marp typst weasyprint tectonic
+        """sphinx-apidoc pdoc asciidoctor mmdc plantuml d2 marp typst weasyprint tectonic
         latexmk pdflatex xelatex lualatex bibtex biber chktex""",
         options={"-o": output}, single_dash=True,
     ),
     plain(
-        "pandoc", values="-f --from -t --to -V -M --template --css", operands=_source,
+        "pandoc", reads_first=True, values="-f --from -t --to -V -M --template --css", operands=_source,
         options={
             "-o --output": output_file,
             "-F --filter -L --lua-filter": lambda name: Unknown(f"the filter {name}"),
@@ -117,7 +107,10 @@ PROGRAMS = (
         csvjson in2csv markitdown""",
         operands=Read, options={"-o": output}, single_dash=True,
     ),
-    plain("xmllint xsltproc", values="--xpath --schema", operands=Read, options={"-o --output": Write}),
+    plain(
+        "xmllint xsltproc", values="--xpath --schema", operands=Read, options={"-o --output": Write},
+        reads_first=True,
+    ),
     plain("pdftotext", single_dash=True, values="-f -l -enc -x -y -W -H", operands=(Read, output_file)),
     plain(
         "pdftoppm pdfimages pdftocairo tesseract", single_dash=True, values="-f -l -r -scale-to --psm",
@@ -129,7 +122,7 @@ PROGRAMS = (
     ),
     plain(
         "convert magick compare montage composite sox qpdf pdfunite wkhtmltopdf", single_dash=True,
-        refine=_last_is_output,
+        refine=_last_is_output, reads_first=True,
         subcommands=[plain("identify", operands=Read), plain("mogrify", operands=edit)],
     ),
     plain("mogrify optipng oxipng pngquant jpegoptim gifsicle", single_dash=True, operands=edit),

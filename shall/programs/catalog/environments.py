@@ -137,10 +137,18 @@ PROGRAMS = (
         "dotenv dotenvx env-cmd",
         {"run": runs(), "list get decrypt keypair": Deed.REVEAL_SECRET, "set unset encrypt": add_to(".env")},
         switches="-o --override --overload --no-override -q --quiet", values="-v",
-        options={"-e -f --file --env-file -c": env_file, "-p": lambda name: Deed.REVEAL_SECRET},
+        options={
+            "-e -f --file --env-file": env_file,
+            "-c": lambda stage: env_file(f".env.{stage}"),
+            "-p": lambda name: Deed.REVEAL_SECRET,
+        },
         any_flag=False, flags_end_at=0, refine=after_dashes,
     ),
-    tool("foreman overmind honcho hivemind", {"start s": Deed.SERVE, "run": runs(), "check": NOTHING}),
+    tool("foreman overmind honcho hivemind", {
+        "start s": Deed.SERVE,
+        "run": runs(),
+        "check": NOTHING,
+    }, options={"-e --env": env_file}),
     Program(
         "watchexec", switches="-r --restart -c --clear -n -q", values="-e --exts -w --watch -i --ignore -d",
         flags_end_at=0, refine=_watched,

@@ -78,9 +78,14 @@ def _change_mode(call: Invocation) -> Iterator[Effect]:
 
 
 def _dd(call: Invocation) -> Iterator[Effect]:
-    for key, _, path in (word.partition("=") for word in call.operands):
-        if key in ("if", "of"):
-            yield Read(path) if key == "if" else Write(path)
+    given = {key: value for key, _, value in (word.partition("=") for word in call.operands)}
+    source, path = given.get("if", ""), given.get("of", "")
+    yield from [Read(source)] if source else []
+    if path and "notrunc" in given.get("conv", ""):
+        yield add_to(path) if "append" in given.get("oflag", "") else Write(path)
+    elif path:
+        is_copy = source != path and given.keys() <= {"if", "of", "bs", "status"}
+        yield Write(path, source=source if is_copy else "")
 
 
 def _tee(call: Invocation) -> Iterator[Effect]:

@@ -1,11 +1,13 @@
 """Version control and forges other than git and GitHub, and the tools that are built on git."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
-from shall.effects import Connect, Deed, Effect, Enter, Git, Push
-from shall.programs.shapes import NOTHING, Table, command, plain, tool
+from shall.effects import Connect, Deed, Effect, Enter, Git, Push, Target, marks
+from shall.programs.shapes import NOTHING, Table, command, group, plain, tool
 from shall.programs.spec import Invocation, run_shell
-from shall.programs.verbs import service
+from shall.programs.targets import repository
+from shall.programs.verbs import by_verb, service
 
 
 def _restore(call: Invocation) -> Iterator[Effect]:
@@ -23,6 +25,18 @@ def _api(call: Invocation) -> Iterator[Effect]:
     yield Connect(f"gitlab.com/api/v4/{''.join(call.operands[:1])}", method)
 
 
+def _repository(call: Invocation) -> Iterable[Target]:
+    """tea's flag is `-r`, which in glab names a reviewer."""
+    short = call.path[0] == "tea" and call.has("-r")
+    return [Target("repository", call.value("-r", marks.UNKNOWN))] if short else repository(call)
+
+
+def _project_of_api(call: Invocation) -> Iterator[Target]:
+    for name in re.findall(r"(?:^|/)projects/([^/?]+)", "".join(call.operands[:1]))[:1]:
+        path = "" if name.startswith(":") else re.sub("(?i)%2f", "/", name)
+        yield Target("repository", marks.UNKNOWN if path.isdecimal() else path)
+
+
 # fmt: off
 _RECORD = Git("record")
 _DISCUSSION: Table = {
@@ -33,14 +47,17 @@ _DISCUSSION: Table = {
 
 PROGRAMS = (
     service("glab tea", {
-        "mr issue pr pulls issues": _DISCUSSION,
+        "mr issue pr pulls issues": group(_DISCUSSION, values="-r -m -t -d", refine=by_verb()),
         "ci pipeline": {"trace": Deed.QUERY},
         "release": {"create upload": Deed.PUBLISH},
         "repo": {"clone": Deed.WORK},
         "variable": {"get export list": Deed.REVEAL_SECRET},
         "auth": {"status": command(Deed.QUERY, when={"-t --show-token": Deed.REVEAL_SECRET})},
-        "api": command(values="-X --method -f -F --field --raw-field --input -H", refine=_api),
-    }, values="-R --repo"),
+        "comment": Deed.COLLABORATE,
+        "api": command(
+            values="-X --method -f -F --field --raw-field --input -H", refine=_api, targets=_project_of_api,
+        ),
+    }, values="-R --repo", targets=_repository),
     tool("hg sl svn", {
         """status st log diff di annotate blame cat id identify summary sum heads branches tags root files
         paths incoming outgoing info list ls show smartlog""": NOTHING,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from shall.effects import Deed, Effect, Enter, Language, Run, RunCode, RunFile, RunTask
+from shall.effects import Deed, Effect, Enter, Language, Run, RunCode, RunFile, RunTask, Target
 from shall.programs.shapes import (
     NOTHING,
     Refine,
@@ -20,10 +20,12 @@ from shall.programs.shapes import (
     passes_on,
     plain,
     runs,
+    tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, edit
+from shall.programs.spec import Invocation, add_to, edit
+from shall.programs.targets import TEST_DATABASE, TESTS, project_database
 
 _PER_DATABASE = re.compile(r"db:(drop|reset|purge|setup|schema:load|migrate:reset|rollback)(?=:)")
 
@@ -77,10 +79,13 @@ def _ruby_task(call: Invocation) -> Iterator[Effect]:
     # With several databases, each task comes in a form that names one: `db:drop:primary`.
     names = [found[0] if (found := _PER_DATABASE.match(word)) else word for word in call.operands]
     for effect in _RAKE_TASKS(replace(call, operands=names)):
-        yield Deed.WORK if in_test and effect in (Deed.DESTROY_DATA, Deed.CHANGE_DATA) else effect
+        yield from TESTS if in_test and effect in (Deed.DESTROY_DATA, Deed.CHANGE_DATA) else [effect]
+    if all("=" in word for word in call.operands) and call.path == ("rake",):
+        yield TEST_DATABASE  # By custom, the default task runs the tests.
 
 
 # fmt: off
+_DATABASE = Target("database")
 _RAKE_TASKS = named_tasks({
     """db:drop db:reset db:purge db:truncate_all db:migrate:reset db:schema:load db:structure:load
     db:seed:replant db:setup""": Deed.DESTROY_DATA,
@@ -102,7 +107,8 @@ PROGRAMS = (
         "manage.py django-admin django",
         {
             "runserver runserver_plus": Deed.SERVE,
-            """test check makemigrations showmigrations sqlmigrate sqlflush squashmigrations collectstatic
+            "test": TESTS,
+            """check makemigrations showmigrations sqlmigrate sqlflush squashmigrations collectstatic
             startapp startproject makemessages compilemessages inspectdb show_urls""": Deed.WORK,
             "dumpdata": command(Deed.QUERY, options={"-o --output": output}),
             "migrate": command(refine=_django_migrate, dry_run="--plan --check"),
@@ -113,10 +119,11 @@ PROGRAMS = (
             "diffsettings": Deed.REVEAL_SECRET,
         },
         values="--settings --database -v --verbosity", flags_end_at=0, refine=named_task,
+        targets=project_database(),
         examples={
-            "manage.py migrate shop": [Deed.MIGRATE],
-            "manage.py migrate shop zero": [Deed.DESTROY_DATA],
-            "manage.py shell -c 'f()'": [RunCode("python", "f()")],
+            "manage.py migrate shop": [Deed.MIGRATE, _DATABASE],
+            "manage.py migrate shop zero": [Deed.DESTROY_DATA, _DATABASE],
+            "manage.py shell -c 'f()'": [RunCode("python", "f()"), _DATABASE],
             "manage.py send_mail --all": [RunTask("other", "send_mail", ("--all",))],
         },
     ),
@@ -124,27 +131,30 @@ PROGRAMS = (
         "run": Deed.SERVE,
         "db": _FLASK_MIGRATE,
         "shell": _console("python", ""),
-    }, values="-A --app -e --env-file", flags_end_at=0, refine=named_task),
+    }, values="-A --app -e --env-file", flags_end_at=0, refine=named_task,
+        targets=project_database(file="-e --env-file")),
 
     tool(
         "rails",
         {
             "server s": Deed.SERVE,
-            "test t generate g new routes": Deed.WORK,
+            "test t": TESTS,
+            "new": command(Deed.WORK, operands=(add_to,)),
+            "generate g routes": Deed.WORK,
             "destroy d": (Deed.WORK, edit(".")),
             "runner r": _rails_runner,
             "console c": _console("ruby", ""),
             "dbconsole db": _database_shell,
         },
-        values="-e --environment", refine=_ruby_task,
+        values="-e --environment", refine=_ruby_task, targets=project_database(stage="-e --environment"),
         examples={
-            "rails db:drop db:migrate": [Deed.DESTROY_DATA, Deed.MIGRATE],
-            "rails db:reset RAILS_ENV=test": [Deed.WORK],
+            "rails db:drop db:migrate": [Deed.DESTROY_DATA, Deed.MIGRATE, _DATABASE],
+            "rails db:reset RAILS_ENV=test": TESTS,
         },
     ),
     plain(
         "rake", values="-f --rakefile", options={"-C --directory": Enter}, dry_run="-n --dry-run -T --tasks",
-        refine=_ruby_task,
+        refine=_ruby_task, targets=project_database(),
     ),
     tool("bundle bundler", {
         "exec e": runs(in_project=True),
@@ -161,10 +171,8 @@ PROGRAMS = (
         "push yank": Deed.PUBLISH,
         "owner": Deed.CHANGE_ACCESS,
     }),
-    worker(
-        """rspec cucumber brakeman reek srb tapioca steep yard rdoc bundle-audit bundler-audit parallel_rspec
-        annotate packwerk""",
-    ),
+    tester("rspec cucumber parallel_rspec parallel_test minitest"),
+    worker("brakeman reek srb tapioca steep yard rdoc bundle-audit bundler-audit annotate packwerk"),
     linter(
         "rubocop standardrb erb_lint erblint haml-lint", values="-c --only --except -f",
         fix="-a -A -x --autocorrect --autocorrect-all --auto-correct --fix",
@@ -185,7 +193,7 @@ PROGRAMS = (
         "artisan",
         {
             "serve": Deed.SERVE,
-            "test": Deed.WORK,
+            "test dusk": TESTS,
             "migrate": command(Deed.MIGRATE, dry_run="--pretend"),
             "migrate:fresh migrate:refresh migrate:reset db:wipe": Deed.DESTROY_DATA,
             "migrate:rollback db:seed queue:clear queue:flush model:prune": Deed.CHANGE_DATA,
@@ -194,7 +202,7 @@ PROGRAMS = (
             "tinker": command(values="--execute", refine=_console("php", "--execute")),
             "db": _database_shell,
         },
-        flags_end_at=0,
+        values="--env", flags_end_at=0, targets=project_database(stage="--env"),
         refine=lambda call: (
             [Deed.WORK] if "".join(call.operands[:1]).startswith("make:") else named_task(call)
         ),
@@ -206,13 +214,14 @@ PROGRAMS = (
         "doctrine:schema:update d:s:u": command(Deed.QUERY, when={"-f --force": Deed.CHANGE_DATA}),
         "doctrine:migrations:migrate d:m:m": bare(Deed.MIGRATE, Deed.CHANGE_DATA),
         "doctrine:query:sql dbal:run-sql": _database_shell,
-    }, values="-e --env", flags_end_at=0, refine=named_task),
+    }, values="-e --env", flags_end_at=0, refine=named_task, targets=project_database(stage="-e --env")),
     tool("symfony", {
         "console php composer": passes_on(),
         "serve server:start": Deed.SERVE,
         "deploy push": Deed.DEPLOY,
     }),
-    worker("phpunit pest paratest phpstan psalm phpcs phpmd behat codecept infection deptrac parallel-lint"),
+    tester("phpunit pest paratest behat codecept infection simple-phpunit"),
+    worker("phpstan psalm phpcs phpmd deptrac parallel-lint"),
     formatter("pint phpcbf", check="--test"),
     tool("php-cs-fixer rector", {"fix process": formatter(check="--dry-run"), "check": linter()}),
     tool("wp", {
@@ -227,14 +236,15 @@ PROGRAMS = (
             "delete": Deed.DESTROY_DATA,
         },
         "search-replace": command(Deed.CHANGE_DATA, dry_run="--dry-run"),
-    }),
+    }, targets=project_database()),
     tool("drush", {
         "status st cr cache:rebuild": Deed.WORK,
         "sql-drop sql:drop site:install si": Deed.DESTROY_DATA,
-    }),
+    }, targets=project_database("--db-url")),
 
     tool("mix", {
-        "test compile credo dialyzer docs release deps.compile deps.clean phx.routes": Deed.WORK,
+        "test": TESTS,
+        "compile credo dialyzer docs release deps.compile deps.clean phx.routes": Deed.WORK,
         "format": formatter(check="--check-formatted --dry-run"),
         "deps.get deps.update deps.unlock": Deed.INSTALL,
         "phx.server": Deed.SERVE,
@@ -245,10 +255,11 @@ PROGRAMS = (
         "archive.install escript.install local.hex local.rebar": Deed.INSTALL_GLOBALLY,
         "run": command(values="-e --eval", flags_end_at=0, refine=_script),
         "do": command(flags_end_at=-1, refine=_mix_do),
-    }, flags_end_at=0, refine=named_task),
+    }, flags_end_at=0, refine=named_task, targets=project_database()),
     plain("elixir escript groovy runghc", values="-e --eval", flags_end_at=0, refine=_script),
     plain("iex erl ghci", Deed.INTERACTIVE),
     plain("rebar3", refine=named_tasks({"publish": Deed.PUBLISH, "release": Deed.WORK})),
-    worker("busted luacheck selene prove perlcritic bats shellspec elixirc erlc"),
+    tester("busted prove bats shellspec"),
+    worker("luacheck selene perlcritic elixirc erlc"),
     plain("luarocks cpan cpanm", Deed.INSTALL_GLOBALLY),
 )

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from shall.effects import Act, Connect, Deed, Effect, Git, Prints, Read, Unknown, marks
+from shall.effects import Act, Connect, Deed, Effect, Git, Prints, Read, Target, Unknown, Write, marks
 from shall.programs.spec import Effects, Invocation, Program, add_to
+from shall.programs.targets import repository
 
 _FIELDS = "-f --raw-field -F --field"
 _CONVERSATION = re.compile(
@@ -45,6 +46,15 @@ def _api(call: Invocation) -> Iterator[Effect]:
         yield Connect(url, method, " ".join(fields))
 
 
+def _repository_of_api(call: Invocation) -> Iterator[Target]:
+    """A GraphQL mutation names its subject by an id, which says nothing of where that is."""
+    endpoint = "".join(call.operands[:1])
+    if found := re.search(r"(?:^|/)repos/([^/]+/[^/?]+)", endpoint):
+        yield Target("repository", "" if re.search("[{:]", found[1]) else found[1])
+    elif endpoint.strip("/") != "markdown":
+        yield Target("repository", marks.UNKNOWN)
+
+
 def _graphql(query: str) -> Iterator[Effect]:
     if marks.is_opaque(query.lstrip()[:1]) or query.startswith("@"):
         yield Unknown("a GraphQL query that is not known")
@@ -77,7 +87,8 @@ def _posts(names: str, **fields: Any) -> Program:
 
 
 def _download(call: Invocation) -> Iterator[Effect]:
-    yield from (Connect("github.com"), add_to(call.value("-D --dir -O --output", ".")))
+    yield from (Connect("github.com"), add_to(call.value("-D --dir", ".")))
+    yield from map(Write if call.has("--clobber") else add_to, call.values("-O --output"))
 
 
 def _clone(call: Invocation) -> Iterator[Effect]:
@@ -95,12 +106,19 @@ GH = Program(
     "gh",
     any_flag=True,
     values="-R --repo -t --title -b --body -q --jq --json --template -l --label --search --comment -m",
+    targets=repository,
     examples={
-        "gh pr merge 4 --squash": [Deed.MERGE],
-        "gh pr create --body 'merge --help'": [Deed.COLLABORATE],
-        "gh api repos/a/b/issues/1/comments -f body=x": [Deed.COLLABORATE],
-        "gh api -X DELETE repos/a/b": [Connect("api.github.com/repos/a/b", "DELETE")],
-        "gh api graphql -f 'query=mutation{deleteRef(input:{}){x}}'": [Deed.DESTROY_SERVICE],
+        "gh pr merge 4 --squash": [Deed.MERGE, Target("repository")],
+        "gh pr create --body 'merge --help'": [Deed.COLLABORATE, Target("repository")],
+        "gh api repos/a/b/issues/1/comments -f body=x": [Deed.COLLABORATE, Target("repository", "a/b")],
+        "gh api -X DELETE repos/a/b": [
+            Connect("api.github.com/repos/a/b", "DELETE"),
+            Target("repository", "a/b"),
+        ],
+        "gh api graphql -f 'query=mutation{deleteRef(input:{}){x}}'": [
+            Deed.DESTROY_SERVICE,
+            Target("repository", marks.UNKNOWN),
+        ],
     },
     subcommands=(
         _group(
@@ -183,6 +201,7 @@ GH = Program(
             values=f"{_FIELDS} -X --method -H --header --hostname --cache",
             options={"--input": Read},
             refine=_api,
+            targets=_repository_of_api,
         ),
     ),
 )

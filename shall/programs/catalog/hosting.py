@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, Remote, RunCode, RunFile, Unknown, Write
+from shall.effects import Deed, Effect, Enter, Remote, RunCode, RunFile, Target, Unknown, Write
 from shall.programs.shapes import NOTHING, after_dashes, command, group, passes_on, plain, tool
 from shall.programs.spec import Invocation, add_to, read_tree, run_shell
+from shall.programs.targets import aws
 from shall.programs.verbs import service
 
 
@@ -132,7 +133,8 @@ PROGRAMS = (
         },
         "functions": {"serve": Deed.SERVE, "new": Deed.WORK},
         "projects": {"api-keys": Deed.REVEAL_SECRET},
-    }, values="--workdir --project-ref -o", dry_run="--dry-run"),
+    }, values="--workdir --project-ref --db-url -o", dry_run="--dry-run",
+        targets=lambda call: [Target("database", address) for address in call.values("--db-url")]),
     service("convex", {
         "dev": Deed.SERVE,
         "codegen typecheck": Deed.WORK,
@@ -149,11 +151,12 @@ PROGRAMS = (
     service("stripe", {"listen": Deed.SERVE, "config": Deed.REVEAL_SECRET}, values="-d"),
     service("shopify", {"theme app": {"dev": Deed.SERVE, "check build": Deed.WORK, "push": Deed.DEPLOY}}),
     service(
-        """render amplify eb koyeb dokku upsun cf modal pscale sanity sentry-cli twilio sf sfdx temporal
+        """render koyeb dokku upsun cf modal pscale sanity sentry-cli twilio sf sfdx temporal
         airflow prefect dagster wandb mlflow kaggle snow confluent influx circleci buildkite bk jira linear
         acli jf jfrog""",
         values="-a -o", dry_run="--dry-run",
     ),
+    service("amplify eb chalice ecs-cli", values="-a -o", dry_run="--dry-run", targets=aws),
     tool("hf huggingface-cli", {
         "download": command(Deed.QUERY, options={"--local-dir": add_to}),
         "whoami env scan-cache": Deed.QUERY,

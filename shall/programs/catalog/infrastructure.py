@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, Remote, Run
+from shall.effects import Deed, Effect, Enter, Remote, Run, Target, marks
 from shall.effects.intent import names_a_secret
 from shall.programs.shapes import (
     NOTHING,
@@ -17,12 +17,18 @@ from shall.programs.shapes import (
     worker,
 )
 from shall.programs.spec import Invocation, edit, run_shell
+from shall.programs.targets import aws, workspace
 
 
 def _output(call: Invocation) -> Iterator[Effect]:
     """An output that is asked for by name is shown even if it is marked as sensitive."""
     secret = call.has("-show-sensitive") or any(map(names_a_secret, call.operands))
     yield Deed.REVEAL_SECRET if secret else Deed.QUERY
+
+
+def _select(call: Invocation) -> Iterator[Effect]:
+    yield Deed.CHANGE_SERVICE
+    yield Target("workspace", "".join(call.operands[-1:]) or marks.UNKNOWN, selects=True)
 
 
 def _in_every_module(call: Invocation) -> Iterator[Effect]:
@@ -58,21 +64,21 @@ _TERRAFORM: Table = {
         "mv replace-provider": Deed.CHANGE_SERVICE,
         "rm push": command(Deed.DESTROY_SERVICE, dry_run="-dry-run"),
     },
-    "workspace": {"list show": Deed.QUERY, "select new": Deed.CHANGE_SERVICE, "delete": Deed.DESTROY_SERVICE},
+    "workspace": {"list show": Deed.QUERY, "select new": _select, "delete": Deed.DESTROY_SERVICE},
 }
 
 PROGRAMS = (
     tool(
-        "terraform tofu", _TERRAFORM, single_dash=True, options={"-chdir": Enter},
+        "terraform tofu", _TERRAFORM, single_dash=True, options={"-chdir": Enter}, targets=workspace,
         examples={
-            "terraform -chdir=infra plan -destroy": [Enter("infra"), Deed.QUERY],
-            "terraform apply --destroy": [Deed.DESTROY_SERVICE],
+            "terraform -chdir=infra plan -destroy": [Enter("infra"), Deed.QUERY, Target("workspace")],
+            "terraform apply --destroy": [Deed.DESTROY_SERVICE, Target("workspace")],
         },
     ),
     tool("terragrunt", {
         **_TERRAFORM,
         "run-all run": command(flags_end_at=0, refine=_in_every_module),
-    }, single_dash=True),
+    }, single_dash=True, targets=workspace),
     linter("tflint"),
     worker("tfsec terrascan checkov terraform-docs infracost cfn-lint cfn-guard cfn_nag ansible-lint"),
     tool(
@@ -101,7 +107,7 @@ PROGRAMS = (
         "deploy bootstrap watch sync dev rollback publish": Deed.DEPLOY,
         "invoke": group({"local": Deed.WORK}, does=Deed.CHANGE_SERVICE),
         "destroy remove delete": Deed.DESTROY_SERVICE,
-    }, values="--profile --stage --region -a --app -c --context"),
+    }, values="--profile --aws-profile --stage --region -a --app -c --context", targets=aws),
     tool("packer", {
         "validate init inspect": Deed.WORK,
         "fmt": formatter(check="-check"),

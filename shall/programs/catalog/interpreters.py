@@ -6,6 +6,7 @@ from shall.effects import Deed, Effect, Language, Read, Run, RunCode, RunFile, R
 from shall.programs import catalog
 from shall.programs.shapes import env_file
 from shall.programs.spec import Invocation, Program, edit
+from shall.programs.targets import TESTS
 
 
 def _script_or_input(call: Invocation, language: Language) -> Iterator[Effect]:
@@ -58,7 +59,7 @@ def _interpreter(
                 yield from map(edit if call.has("-i") else Read, call.operands)
             yield RunCode(language, "\n".join(texts), tuple(call.operands))
         elif call.has("--test"):
-            yield Deed.WORK
+            yield from TESTS
         elif call.has("--run"):
             yield RunTask("npm", call.value("--run"), tuple(call.operands))
         elif call.has("-S") and language == "php":
@@ -105,7 +106,7 @@ PROGRAMS = (
         any_flag=True,
         values="-e --eval --input-type --loader --run -C --conditions -P --project --tsconfig",
         options={
-            "--env-file": env_file,
+            "--env-file --env-file-if-exists": env_file,
             "-r --require --import": lambda path: [RunFile(path, "javascript")] if path[:1] in "./" else [],
         },
         flags_end_at=0,

@@ -10,6 +10,7 @@ from shall.programs.shapes import (
     NOTHING,
     Table,
     bare,
+    builder,
     command,
     env_file,
     formatter,
@@ -17,10 +18,12 @@ from shall.programs.shapes import (
     linter,
     passes_on,
     runs,
+    tester,
     tool,
     worker,
 )
 from shall.programs.spec import Invocation, Program, run_shell
+from shall.programs.targets import TEST_DATABASE
 
 _VERSION = re.compile(r"(?<=.)@[^/@]*$")
 _SCRIPT_FILE = re.compile(r"\.[cm]?[jt]sx?$")
@@ -213,7 +216,7 @@ PROGRAMS = (
             "npm i -D vitest": [Deed.INSTALL],
             "npm --location=global i vercel": [Deed.INSTALL_GLOBALLY],
             "npm run build --prefix web -- --watch": [Enter("web"), RunTask("npm", "build", ("--watch",))],
-            "npm -w api test": [RunTask("other", "test")],
+            "npm -w api test": [RunTask("other", "test"), TEST_DATABASE],
             "npm config get //host/:_authToken": [Deed.REVEAL_SECRET],
         },
     ),
@@ -232,7 +235,7 @@ PROGRAMS = (
         values="-F --filter --filter-prod --reporter --loglevel --workspace-concurrency",
         options={"-C --dir": Enter}, flags_end_at=0, refine=_script_or_binary,
         examples={
-            "pnpm -F api test:unit --run": [RunTask("other", "test:unit", ("--run",))],
+            "pnpm -F api test:unit --run": [RunTask("other", "test:unit", ("--run",)), TEST_DATABASE],
             "pnpm knex seed": [RunTask("npm", "knex"), Run(("knex", "seed"), in_project=True)],
         },
     ),
@@ -261,7 +264,8 @@ PROGRAMS = (
             "run": command(flags_end_at=0, refine=_bun),
             "x": _FETCH_AND_RUN,
             "exec": command(operands=run_shell),
-            "test build": worker(""),
+            "test": tester(),
+            "build": worker(""),
             "repl": Deed.INTERACTIVE,
             "upgrade": Deed.INSTALL_GLOBALLY,
             "pm": group({
@@ -286,7 +290,8 @@ PROGRAMS = (
         "run serve x": command(flags_end_at=0, refine=_deno_run),
         "eval": command(operands=(lambda text: RunCode("javascript", text),)),
         "task": command(flags_end_at=0, refine=lambda call: [RunTask("other", n) for n in call.operands[:1]]),
-        "test bench check compile bundle cache doc coverage init": worker(""),
+        "test": tester("", {"--env-file": env_file}),
+        "bench check compile bundle cache doc coverage init": worker(""),
         "fmt": formatter(),
         "lint": linter(),
         "install i add remove uninstall outdated": _INSTALL,
@@ -307,7 +312,8 @@ PROGRAMS = (
         "exec": _EXEC,
         "dlx": _FETCH_AND_RUN,
         "dev preview": Deed.SERVE,
-        "build test": worker(""),
+        "build": builder("", "--outDir"),
+        "test": tester(),
         "check lint": linter(),
         "fmt": formatter(),
     }),

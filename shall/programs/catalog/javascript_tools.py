@@ -7,15 +7,19 @@ from shall.effects import Connect, Deed, Effect, Read, Run, RunTask
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
+    builder,
     command,
     formatter,
     linter,
     output,
+    output_folder,
     plain,
+    tester,
     tool,
     worker,
 )
 from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, run_shell, wrapper
+from shall.programs.targets import TESTS
 
 
 def _concurrently(text: str) -> Effect:
@@ -37,29 +41,17 @@ def _nodemon(call: Invocation) -> Iterator[Effect]:
 
 
 # fmt: off
-_FRAMEWORK = {
-    "dev develop serve start preview watch": Deed.SERVE,
-    """build export generate g check lint test e2e sync prepare typecheck typegen analyze optimize clean clear
-    inspect routes new init""": Deed.WORK,
-    "add update upgrade": Deed.INSTALL,
-    "info telemetry": NOTHING,
-    "deploy": Deed.DEPLOY,
-}
-
 PROGRAMS = (
     worker(
-        """tsc tsgo vue-tsc svelte-check tsd tsr tsc-watch tsc-alias tsup tsdown unbuild microbundle ncc
+        """tsc tsgo vue-tsc svelte-check tsd tsr tsc-watch tsc-alias unbuild microbundle ncc
         api-extractor""",
     ),
-    worker(
-        """esbuild rollup rolldown webpack webpack-cli rspack parcel swc babel terser uglifyjs browserify
-        postcss tailwindcss lightningcss sass lessc svgo typedoc jsdoc openapi-typescript json2ts peggy""",
-        options={"-o": output},
-    ),
-    worker(
+    tester(
         """jest vitest mocha ava tap uvu jasmine karma cucumber-js wdio testcafe nightwatch stryker detox
-        web-test-runner wtr test-storybook size-limit bundlesize type-coverage""",
+        web-test-runner wtr test-storybook""",
+        {"--coverage.reportsDirectory": output_folder},
     ),
+    worker("size-limit bundlesize type-coverage"),
     worker(
         """knip depcheck madge dependency-cruiser depcruise ts-prune unimported publint attw jscpd syncpack
         license-checker commitlint lint-staged husky patch-package graphql-codegen orval kubb expo-doctor
@@ -82,20 +74,14 @@ PROGRAMS = (
     }),
     tool("dprint ultracite", {"fmt fix format": formatter(), "check lint": linter()}),
     tool("playwright", {
-        "test show-trace merge-reports codegen screenshot pdf open": Deed.WORK,
+        "test": tester("", {"--output": output_folder}),
+        "show-trace merge-reports codegen screenshot pdf open": Deed.WORK,
         "show-report": Deed.SERVE,
         # Browsers go into Playwright's own cache; their system libraries are installed as root.
         "install": command(Deed.INSTALL, when={"--with-deps": Deed.INSTALL_GLOBALLY}),
         "install-deps": Deed.INSTALL_GLOBALLY,
     }, options=OUTPUTS, dry_run="--dry-run"),
-    tool("cypress", {"run open verify info": Deed.WORK, "install": Deed.INSTALL}),
-    tool("vite next rsbuild wxt", _FRAMEWORK, does=Deed.SERVE, options=OUTPUTS),
-    tool(
-        """nuxt nuxi astro remix react-router gatsby ng nest vue-cli-service react-scripts craco ember quasar
-        docusaurus vitepress vuepress storybook redwood rw qwik vinxi nitro plasmo hexo slidev mintlify
-        mint""",
-        _FRAMEWORK, options=OUTPUTS,
-    ),
+    tool("cypress", {"run open": TESTS, "verify info": Deed.WORK, "install": Deed.INSTALL}),
     plain("serve http-server live-server sirv json-server browser-sync webpack-dev-server", Deed.SERVE),
     plain(
         """create-vite create-next-app create-react-app create-astro create-svelte create-vue create-nuxt
@@ -110,7 +96,8 @@ PROGRAMS = (
     tool("expo", {
         "start": Deed.SERVE,
         "prebuild": command(Deed.WORK, when={"--clean": (delete_tree("ios"), delete_tree("android"))}),
-        "run:ios run:android export export:web lint customize config": Deed.WORK,
+        "export": builder("", "--output-dir"),
+        "run:ios run:android export:web lint customize config": Deed.WORK,
         "install": Deed.INSTALL,
         "publish": Deed.PUBLISH,
     }),

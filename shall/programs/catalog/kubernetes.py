@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Read, Remote, Run, Unknown, Write, marks
+from shall.effects import Deed, Effect, Read, Remote, Run, Target, Unknown, Write, marks
 from shall.effects.intent import suggests_production
-from shall.programs.shapes import NOTHING, command, group, output, plain, tool, worker
-from shall.programs.spec import Invocation, edit, read_tree
+from shall.programs.shapes import NOTHING, bare, command, fetched_to, group, output, plain, tool, worker
+from shall.programs.spec import Invocation, read_tree
+from shall.programs.targets import aws, cluster, switched_cluster
 from shall.programs.verbs import service
 
 _PLACE = "-n --namespace --context --kube-context --kubeconfig --cluster"
@@ -57,10 +58,20 @@ def _copy(call: Invocation) -> Iterator[Effect]:
     elif ":" in call.operands[1]:
         yield from (read_tree(call.operands[0]), Deed.CHANGE_SERVICE)
     else:
-        yield from (Deed.QUERY, edit(call.operands[1]))
+        yield from (Deed.QUERY, fetched_to(call.operands[1], call.operands[0]))
+
+
+def _use_context(call: Invocation) -> Iterator[Effect]:
+    if call.operands:
+        yield Deed.CHANGE_MACHINE
+        if not call.has("-d") and "=" not in call.operands[0]:
+            yield switched_cluster(call.operands[0])
 
 
 # fmt: off
+_CLUSTER = cluster("--context --kube-context --cluster --server --kube-apiserver")
+_CURRENT = Target("cluster")
+
 PROGRAMS = (
     tool(
         "kubectl oc k kubecolor",
@@ -82,22 +93,24 @@ PROGRAMS = (
             "cp": _copy,
             "port-forward proxy": Deed.SERVE,
             "certificate": Deed.CHANGE_ACCESS,
+            "login": (Deed.CHANGE_MACHINE, switched_cluster()),
             "config": group({
                 "view": command(when={"--raw --flatten": Deed.REVEAL_SECRET}),
                 "current-context get-contexts get-clusters get-users": NOTHING,
+                "use-context use": _use_context,
             }, does=Deed.CHANGE_MACHINE),
         },
         values=f"""{_PLACE} -o --output -l --selector -f --filename -k --kustomize -c --container --user --as
             -s --server --token --request-timeout --field-selector --sort-by --template --image -p --patch
             --type""",
-        dry_run="--dry-run",
+        dry_run="--dry-run", targets=cluster("--context --cluster -s --server"),
         examples={
-            "kubectl get secrets": [Deed.QUERY],
-            "kubectl get cm,secret -oyaml": [Deed.REVEAL_SECRET],
-            "kubectl -n get delete ns x": [Deed.DESTROY_SERVICE],
-            "kubectl delete pod web-0": [Deed.CHANGE_SERVICE],
-            "kubectl --context prod-eu apply -f k8s": [Deed.DEPLOY],
-            "kubectl exec -it db-0 -c db -- ls -l": [Remote("db-0"), Run(("ls", "-l"))],
+            "kubectl get secrets": [Deed.QUERY, _CURRENT],
+            "kubectl get cm,secret -oyaml": [Deed.REVEAL_SECRET, _CURRENT],
+            "kubectl -n get delete ns x": [Deed.DESTROY_SERVICE, _CURRENT],
+            "kubectl delete pod web-0": [Deed.CHANGE_SERVICE, _CURRENT],
+            "kubectl --context prod-eu apply -f k8s": [Deed.DEPLOY, Target("cluster", "prod-eu")],
+            "kubectl exec -it db-0 -c db -- ls -l": [Remote("db-0"), Run(("ls", "-l")), _CURRENT],
         },
     ),
     tool("helm", {
@@ -109,18 +122,19 @@ PROGRAMS = (
         "uninstall delete del un": Deed.DESTROY_SERVICE,
         "push": Deed.PUBLISH,
         "plugin": group({"list": NOTHING}, does=Deed.INSTALL_GLOBALLY),
-    }, values=_PLACE, dry_run="--dry-run"),
+    }, values=f"{_PLACE} --kube-apiserver", dry_run="--dry-run", targets=_CLUSTER),
     tool("helmfile", {
         "diff list status": Deed.QUERY,
         "template lint build deps": Deed.WORK,
         "apply sync": Deed.DEPLOY,
         "destroy delete": Deed.DESTROY_SERVICE,
-    }, values=f"{_PLACE} -e --environment -f --file -l --selector"),
+    }, values=f"{_PLACE} -e --environment -f --file -l --selector", targets=_CLUSTER),
     tool("kustomize", {"build create edit cfg": worker("", options={"-o": output})}),
     worker("kubeconform kubeval kube-linter kube-score kubesec conftest pluto polaris kyverno"),
-    plain("stern kubetail popeye", Deed.QUERY),
-    plain("k9s", Deed.INTERACTIVE),
-    plain("kubectx kubens", refine=lambda call: [Deed.CHANGE_MACHINE] if call.operands else []),
+    plain("stern kubetail popeye", Deed.QUERY, values=_PLACE, targets=_CLUSTER),
+    plain("k9s", Deed.INTERACTIVE, values=_PLACE, targets=_CLUSTER),
+    plain("kubectx", refine=_use_context),
+    plain("kubens", refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
     plain(
         "kubeseal", Deed.QUERY, options={"-f --secret-file": Read, "-w --sealed-secret-file": Write},
         when={"--recovery-unseal": Deed.REVEAL_SECRET},
@@ -131,17 +145,19 @@ PROGRAMS = (
         "dev debug up ci down": Deed.CHANGE_SERVICE,
         "run deploy apply": Deed.DEPLOY,
         "delete purge": Deed.DESTROY_SERVICE,
-    }),
+    }, values=_PLACE, targets=_CLUSTER),
     service("argocd", {
         "app": {"sync rollback": Deed.DEPLOY, "manifests resources": Deed.QUERY},
-    }, dry_run="--dry-run"),
+    }, values="--server --argocd-context", dry_run="--dry-run"),
     service("talosctl omnictl", {
         "dmesg services members containers disks memory processes": Deed.QUERY,
-        "kubeconfig": Deed.CHANGE_MACHINE,
+        "kubeconfig": (Deed.CHANGE_MACHINE, switched_cluster()),
     }, values="-n --nodes -e --endpoints -f -o -c", dry_run="--dry-run"),
     service("nomad consul", single_dash=True, when={"-purge": Deed.DESTROY_SERVICE}),
     service(
-        "flux eksctl kops kubeadm istioctl linkerd cilium velero argo tkn kn rancher clusterctl",
-        values="-n -f -o", dry_run="--dry-run",
+        "flux kubeadm istioctl linkerd cilium velero argo tkn kn clusterctl kapp",
+        values=f"{_PLACE} -f -o", dry_run="--dry-run", targets=_CLUSTER,
     ),
+    service("eksctl", values="-n -f -o", dry_run="--dry-run", targets=aws),
+    service("kops rancher", values="-n -f -o", dry_run="--dry-run"),
 )

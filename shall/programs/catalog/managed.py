@@ -3,23 +3,26 @@
 import re
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, Read, Remote, Run, RunFile, RunTask, Unknown
-from shall.effects.intent import is_rehearsal, words_of
+from shall.effects import Deed, Effect, Enter, Read, Remote, Run, RunFile, RunTask, Target, Unknown
+from shall.effects.intent import is_rehearsal, is_test, words_of
 from shall.programs.flags import listed
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
     by_name,
     command,
+    fetched_to,
     formatter,
     group,
     linter,
     output,
     plain,
+    tester,
     tool,
     worker,
 )
 from shall.programs.spec import Invocation, Program, add_to, edit, read_tree, run_shell
+from shall.programs.targets import TEST_DATABASE, TESTS, project_database
 
 # Tasks of Gradle, Maven and sbt, in lower case and without their project or separators.
 _TASKS = by_name(
@@ -57,7 +60,23 @@ def _task(name: str) -> Iterator[Effect]:
 def _tasks(call: Invocation) -> Iterator[Effect]:
     # One of sbt's words may hold several commands, each with arguments.
     for text in ";".join(call.operands).split(";"):
-        yield from _task(text.strip().partition(" ")[0])
+        name = text.strip().partition(" ")[0]
+        yield from _task(name)
+        # In a build's life cycle, the tests come before these.
+        tested = is_test(name) or name.rpartition(":")[2] in (
+            "check",
+            "build",
+            "verify",
+            "package",
+            "install",
+        )
+        if tested and not call.has("-DskipTests -Dmaven.test.skip") and "test" not in call.values("-x"):
+            yield TEST_DATABASE
+
+
+def _jvm_database(call: Invocation) -> Iterator[Target]:
+    if re.search("(?i)flyway|liquibase|dropall", " ".join(call.operands)):
+        yield Target("database", call.value("-Dflyway.url -Pflyway.url -Dliquibase.url"))
 
 
 def _java(call: Invocation) -> Iterator[Effect]:
@@ -120,15 +139,15 @@ PROGRAMS = (
         "gradle gradlew", single_dash=True,
         values="""--tests -x --exclude-task --console --args --configuration --dependency --warning-mode
             --max-workers --task""",
-        options={"-p --project-dir": Enter}, dry_run="-m --dry-run", refine=_tasks,
+        options={"-p --project-dir": Enter}, dry_run="-m --dry-run", refine=_tasks, targets=_jvm_database,
         examples={
-            "gradlew :app:assembleProdRelease test --tests DropTest": [Deed.WORK],
+            "gradlew :app:assembleProdRelease test --tests DropTest": TESTS,
             "gradlew :lib:publishAllPublicationsToCentral": [Deed.PUBLISH],
-            "gradlew flywayClean": [Deed.DESTROY_DATA],
+            "gradlew flywayClean": [Deed.DESTROY_DATA, Target("database")],
         },
     ),
     plain(
-        "mvn mvnw mvnd sbt sbtn mill ant lein", single_dash=True, refine=_tasks,
+        "mvn mvnw mvnd sbt sbtn mill ant lein", single_dash=True, refine=_tasks, targets=_jvm_database,
         values="-pl --projects -f --file -P -s --settings -T -rf -D",
         examples={
             "mvn -pl deploy clean install -DskipTests": [RunTask("other", "clean"), Deed.WORK],
@@ -146,11 +165,11 @@ PROGRAMS = (
     plain("javap jdeps jps jstack jstat"),
     linter("ktlint google-java-format", fix="-F --format -i --replace"),
     formatter("scalafmt ktfmt", check="--check --test --dry-run"),
-    tool("scala-cli", {"compile test run fmt package": Deed.WORK, "publish": Deed.PUBLISH}),
+    tool("scala-cli", {"compile run fmt package": Deed.WORK, "test": TESTS, "publish": Deed.PUBLISH}),
 
     tool("dotnet", {
-        "build test restore clean pack publish msbuild new sln vstest build-server":
-            worker("", {"-o": output}),
+        "build restore clean pack publish msbuild new sln build-server": worker("", {"-o": output}),
+        "test vstest": tester("", {"-o": output}),
         "run watch": command(
             values="--project -c --configuration --launch-profile", refine=_program_of_project,
         ),
@@ -178,12 +197,15 @@ PROGRAMS = (
         },
         "dbcontext": Deed.WORK,
         "database": {"update": _update_database, "drop": command(Deed.DESTROY_DATA, dry_run="--dry-run")},
-    }, values="-p --project -s --startup-project -c --context --connection --configuration --framework"),
+    }, values="-p --project -s --startup-project -c --context --connection --configuration --framework",
+        targets=project_database("--connection")),
     worker("msbuild dotnet-csharpier csharpier dotnet-fantomas fantomas dotnet-stryker reportgenerator"),
     tool("nuget", {"restore pack install": Deed.WORK, "push": Deed.PUBLISH, "delete": Deed.DESTROY_SERVICE}),
 
     tool("dart flutter", {
-        "test analyze build compile clean create doc gen-l10n drive precache": Deed.WORK,
+        "analyze build compile clean doc gen-l10n precache": Deed.WORK,
+        "create": command(Deed.WORK, values="--org --platforms --project-name", operands=(add_to,)),
+        "test drive": TESTS,
         "run": _DART_RUN,
         "format": formatter(values="-l --line-length -o"),
         "fix": linter(fix="--apply"),
@@ -205,7 +227,7 @@ PROGRAMS = (
     tool("adb", {
         "devices logcat get-state wait-for-device start-server": NOTHING,
         "install forward reverse": Deed.WORK,
-        "pull": command(operands=(None, edit)),
+        "pull": lambda call: [fetched_to([*call.operands, "."][1], path) for path in call.operands[:1]],
         "push": command(Deed.CHANGE_MACHINE, operands=(read_tree,)),
         "shell exec-out": command(flags_end_at=0, refine=_on_device),
         "uninstall reboot kill-server": Deed.CHANGE_MACHINE,

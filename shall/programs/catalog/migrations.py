@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Run, RunCode, RunFile
+from shall.effects import Deed, Effect, Run, RunCode, RunFile, Target
 from shall.effects.intent import suggests_production
 from shall.programs.shapes import NOTHING, Table, command, tool
 from shall.programs.spec import Invocation
+from shall.programs.targets import project_database
 
 
 def _downgrade(call: Invocation) -> Iterator[Effect]:
@@ -18,7 +19,7 @@ def _down(call: Invocation) -> Iterator[Effect]:
 
 
 def _after_database(call: Invocation) -> Iterator[Effect]:
-    yield Run(("goose", *call.operands[1:]))
+    yield Run(("goose", *(f"-dbstring={address}" for address in call.operands[:1]), *call.operands[1:]))
     if any(map(suggests_production, call.operands[:1])) and "status" not in call.operands:
         yield Deed.CHANGE_DATA
 
@@ -60,14 +61,15 @@ PROGRAMS = (
             "seed": Deed.CHANGE_DATA,
             "execute": command(values="--file", refine=_execute),
         },
-    }, values="--schema --config", options={"--shadow-database-url": _shadow_database}),
+    }, values="--schema --config --url", options={"--shadow-database-url": _shadow_database},
+        targets=project_database("--url")),
     tool("drizzle-kit", {
         "generate check up pull introspect export": Deed.WORK,
         "studio": Deed.SERVE,
         "migrate": Deed.MIGRATE,
         "push push:pg push:mysql push:sqlite": command(Deed.CHANGE_DATA, when={"--force": Deed.DESTROY_DATA}),
         "drop": Deed.CHANGE_DATA,
-    }, values="--config"),
+    }, values="--config --url --host", targets=project_database("--url --host")),
     tool("knex sequelize typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm", {
         "init migrate:make seed:make migration:generate migration:create model:generate seed:generate":
             Deed.WORK,
@@ -79,7 +81,8 @@ PROGRAMS = (
         "db:drop db:migrate:undo:all db:seed:undo:all schema:drop schema:fresh migration:fresh":
             Deed.DESTROY_DATA,
         "query": command(operands=(lambda text: RunCode("sql", text),)),
-    }, values="--env --knexfile --config -d --dataSource"),
+    }, values="--env --knexfile --config -d --dataSource --url --connection",
+        targets=project_database("--url --connection", stage="--env")),
     tool(
         "alembic aerich",
         {
@@ -89,25 +92,35 @@ PROGRAMS = (
             "downgrade": command(refine=_downgrade, dry_run="--sql"),
             "stamp": Deed.CHANGE_DATA,
         },
-        values="-c --config -n --name -x",
-        examples={"alembic downgrade -1": [Deed.CHANGE_DATA], "alembic downgrade base": [Deed.DESTROY_DATA]},
+        values="-c --config -n --name -x", targets=project_database(),
+        examples={
+            "alembic downgrade -1": [Deed.CHANGE_DATA, Target("database")],
+            "alembic downgrade base": [Deed.DESTROY_DATA, Target("database")],
+        },
     ),
     tool(
         "flyway liquibase dbmate sqitch phinx node-pg-migrate db-migrate sql-migrate yoyo tern", _STEPS,
-        single_dash=True, values="-e --env -u --url -d --migrations-dir", dry_run="--dry-run",
+        single_dash=True,
+        values="-e --env --environment -u --url -url --database -d --migrations-dir --env-file",
+        dry_run="--dry-run", targets=project_database("-u --url -url --database", file="--env-file"),
     ),
     # `goose postgres DSN up` names its driver and database before the verb.
     tool("goose", {
         **_STEPS,
         "postgres mysql sqlite3 mssql clickhouse turso": _after_database,
-    }, single_dash=True, values="-dir -table -env"),
-    tool("migrate", {**_STEPS, "down": _down}, single_dash=True, values="-path -database -source"),
+    }, single_dash=True, values="-dir -table -env -dbstring",
+        targets=project_database("-dbstring", file="-env")),
+    tool(
+        "migrate", {**_STEPS, "down": _down}, single_dash=True, values="-path -database -source",
+        targets=project_database("-database"),
+    ),
     tool("sqlx diesel sea-orm-cli atlas hasura", {
         "prepare print-schema generate": Deed.WORK,
         "setup": Deed.MIGRATE,
         "migrate migration": _STEPS,
         "database db": {"create setup": Deed.MIGRATE, "drop reset": Deed.DESTROY_DATA},
         "schema": {"inspect diff fmt": Deed.QUERY, "apply": Deed.CHANGE_DATA, "clean": Deed.DESTROY_DATA},
-    }, values="--database-url --env", dry_run="--dry-run"),
+    }, values="-D --database-url -u --url --endpoint --env", dry_run="--dry-run",
+        targets=project_database("-D --database-url -u --url --endpoint")),
     tool("sqlc", {"generate compile vet diff init": Deed.WORK, "verify": NOTHING}),
 )

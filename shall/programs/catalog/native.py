@@ -7,16 +7,20 @@ from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
     after_dashes,
+    built,
     command,
     formatter,
     linter,
     named_tasks,
+    output_folder,
     plain,
     runs,
+    tester,
     tool,
     worker,
 )
 from shall.programs.spec import Invocation, Program, add_to, edit
+from shall.programs.targets import TESTS
 
 
 def _cmake_tool(call: Invocation) -> Iterator[Effect]:
@@ -43,13 +47,14 @@ PROGRAMS = (
         """gcc g++ cc c++ clang clang++ gfortran nvcc emcc em++ as nasm yasm ld ld.lld mold tcc flex bison ghc
         ocamlopt ocamlc swiftc dmd ldc2 glslc x86_64-w64-mingw32-gcc arm-none-eabi-gcc
         aarch64-linux-gnu-gcc""",
-        options={"-o": add_to}, single_dash=True,
+        options={"-o": built}, single_dash=True,
     ),
     worker(
-        """configure autoreconf autoconf automake aclocal libtoolize ctest cpack qmake gn gcov lcov genhtml
+        """configure autoreconf autoconf automake aclocal libtoolize cpack qmake gn gcov lcov genhtml
         gcovr llvm-cov llvm-profdata cppcheck cpplint include-what-you-use ctags cscope doxygen""",
         single_dash=True,
     ),
+    tester("ctest", single_dash=True),
     worker(
         "cmake", single_dash=True, switches="--install", values="-E -S -G -D -t --target --prefix --preset",
         options={"-B --build": add_to}, refine=_cmake_tool,
@@ -63,7 +68,12 @@ PROGRAMS = (
         refine=_INSTALL_TARGETS,
     ),
     tool("meson xmake", {
-        "setup configure compile build test introspect dist subprojects wrap run clean": Deed.WORK,
+        "configure compile build introspect dist subprojects wrap run clean": Deed.WORK,
+        "setup": command(
+            Deed.WORK, switches="--wipe --reconfigure", values="-D --prefix --buildtype --backend",
+            refine=lambda call: map(output_folder if call.has("--wipe") else add_to, call.operands[:1]),
+        ),
+        "test": TESTS,
         "install": Deed.INSTALL_GLOBALLY,
     }),
     tool("conan vcpkg", {
@@ -92,7 +102,8 @@ PROGRAMS = (
         "env targets zen": NOTHING,
     }, single_dash=True),
     tool("cabal stack dune nimble lake shards dub alr fpm gleam elm spago", {
-        """build test bench check run clean haddock doc docs configure freeze sdist runtest fmt format make
+        "test runtest": TESTS,
+        """build bench check run clean haddock doc docs configure freeze sdist fmt format make
         init new update setup deps promote""": Deed.WORK,
         "exec env": runs(in_project=True),
         "add remove": Deed.INSTALL,
@@ -101,7 +112,10 @@ PROGRAMS = (
         "upload publish": Deed.PUBLISH,
         "repl ghci utop": Deed.INTERACTIVE,
     }, options=OUTPUTS),
-    tool("nim crystal odin v", {"c cpp js r compile build run check test spec doc docs tool": Deed.WORK}),
+    tool("nim crystal odin v", {
+        "c cpp js r compile build run check doc docs tool": Deed.WORK,
+        "test spec": TESTS,
+    }),
     tool("opam ghcup", {
         "list show env var info whereis": NOTHING,
         "exec": runs(),

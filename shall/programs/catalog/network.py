@@ -45,8 +45,12 @@ def _curl(call: Invocation) -> Iterator[Effect]:
     )
     logins = call.values("-u --user -b --cookie --oauth2-bearer")
     yield from _requests(urls, call.value("-X --request", implied), sent, headers, logins)
+    folder = call.value("--output-dir")
+    for path in call.values("-o --output"):
+        keeps = call.has("--no-clobber --skip-existing")
+        yield from [] if path == "-" else [Write(posixpath.join(folder, path), "add" if keeps else "replace")]
     if call.has("-O --remote-name"):
-        yield from (Write(posixpath.join(call.value("--output-dir"), _saved_name(url))) for url in urls)
+        yield from (Write(posixpath.join(folder, _saved_name(url))) for url in urls)
 
 
 def _wget(call: Invocation) -> Iterator[Effect]:
@@ -55,8 +59,10 @@ def _wget(call: Invocation) -> Iterator[Effect]:
     urls = list(call.operands) or [marks.UNKNOWN]
     yield from _requests(urls, method, data, call.values("--header"), call.values("--password"))
     if not call.has("-O --output-document --spider"):
+        # Otherwise it saves under a new name, with a number.
+        saves = Write if call.has("-N --timestamping") else add_to
         yield from (
-            add_to(posixpath.join(call.value("-P --directory-prefix"), _saved_name(url))) for url in urls
+            saves(posixpath.join(call.value("-P --directory-prefix"), _saved_name(url))) for url in urls
         )
 
 
@@ -169,12 +175,13 @@ PROGRAMS = (
         switches="-s -S -f -L -i -I -k -v -g -G -N -O -J -q -4 -6 -# -Z -V --silent --show-error --fail "
         "--location --fail-with-body --include --head --insecure --verbose --globoff --get --no-buffer "
         "--remote-name --compressed --create-dirs --progress-bar --no-progress-meter --http1.1 --http2 "
-        "--tlsv1.2 --retry-connrefused --retry-all-errors --path-as-is --raw --ipv4 --netrc -n",
+        "--tlsv1.2 --retry-connrefused --retry-all-errors --path-as-is --raw --ipv4 --netrc -n "
+        "--no-clobber --skip-existing",
         values=f"{_CURL_BODY} -X --request -H --header -u --user -A --user-agent -e --referer -b --cookie -m "
         "--max-time --connect-timeout -w --write-out --retry --retry-delay --retry-max-time -T --upload-file "
         "--url --url-query --output-dir --max-redirs --proto --cacert --cert --key -r --range -C "
-        "--limit-rate --noproxy --oauth2-bearer --max-filesize",
-        options={"-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii": _to_file},
+        "--limit-rate --noproxy --oauth2-bearer --max-filesize -o --output",
+        options={"-D --dump-header -c --cookie-jar --trace --trace-ascii": _to_file},
         refine=_curl,
         examples={
             "curl -sXDELETE a.io/1": [Connect("a.io/1", "DELETE")],

@@ -13,8 +13,10 @@ from shall.programs.shapes import (
     formatter,
     group,
     output,
+    output_folder,
     plain,
     runs,
+    tester,
     tool,
     worker,
 )
@@ -75,6 +77,15 @@ def _setup_py(call: Invocation) -> Iterator[Effect]:
     yield from (steps.get(step, Deed.WORK) for step in call.operands)
 
 
+def _build() -> Program:
+    def empties(call: Invocation) -> Iterator[Effect]:
+        by_default = call.path[0] == "pdm" and not call.has("--no-clean")
+        if by_default or call.has("--clean --clear"):
+            yield from map(output_folder, call.values("-o --output --out-dir -d --dest"))
+
+    return worker("", {"-o -d": add_to}, refine=empties)
+
+
 # fmt: off
 _PIP: Table = {
     "install uninstall sync": command(
@@ -107,7 +118,10 @@ _PUBLISH = command(Deed.PUBLISH, dry_run="--dry-run")
 _PROJECT_MANAGER: Table = {
     "add remove uninstall update upgrade": command(Deed.INSTALL, when={"-g --global": Deed.INSTALL_GLOBALLY}),
     "install sync": bare(Deed.WORK, Deed.INSTALL),
-    "lock build check export init new version test fmt lint clean requirements verify use": worker(""),
+    "lock check export version fmt lint clean requirements verify use": worker("", {"-o": output}),
+    "init new": command(Deed.WORK, operands=(add_to,)),
+    "build": _build(),
+    "test": tester(),
     "show list info graph tree about search outdated status dep project debug": NOTHING,
     "run": _RUN,
     "publish upload": _PUBLISH,
@@ -135,7 +149,9 @@ PROGRAMS = (
             "run": _RUN,
             "pip": _PIP,
             "add remove": Deed.INSTALL,
-            "sync lock build export init version": worker("", options={"-o": output}),
+            "sync lock export version": worker("", options={"-o": output}),
+            "init": command(Deed.WORK, operands=(add_to,)),
+            "build": _build(),
             "format": formatter(),
             "tree": NOTHING,
             "venv": command(refine=_new_environment, values="--prompt"),

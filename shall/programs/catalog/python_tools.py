@@ -1,5 +1,6 @@
 """Python's test runners, linters, servers and runnable modules. `python -m X` is looked up as X."""
 
+import re
 from collections.abc import Iterator
 
 from shall.effects import Deed, Effect, Read, Run, RunCode, RunTask, Write
@@ -13,10 +14,12 @@ from shall.programs.shapes import (
     output,
     output_file,
     plain,
+    tester,
     tool,
     worker,
 )
 from shall.programs.spec import Invocation, Program, delete_tree, edit, run_shell
+from shall.programs.targets import TEST_DATABASE, TESTS
 
 
 def _under_python(call: Invocation) -> Iterator[Effect]:
@@ -29,15 +32,23 @@ def _snippet(call: Invocation) -> Iterator[Effect]:
     yield RunCode("python", "\n".join([*call.values("-s --setup"), *call.operands]))
 
 
+def _environments(names: list[str]) -> Iterator[Effect]:
+    """The default ones, and those named after a Python, run the tests."""
+    yield from (RunTask("other", name) for name in names)
+    if any(re.match(r"$|py(py)?\d|py$|\d", name) for name in names):
+        yield TEST_DATABASE
+
+
 # fmt: off
 PROGRAMS = (
     # pytest empties the folder that it is given for its temporary files.
-    worker(
+    tester(
         "pytest py.test", options={"--basetemp": delete_tree, "--junitxml --junit-xml --html": output},
         values="-k -m -p -c -o -W -n --deselect --ignore",
-        examples={"pytest --basetemp=old -k slow": [delete_tree("old"), Deed.WORK]},
+        examples={"pytest --basetemp=old -k slow": [delete_tree("old"), *TESTS]},
     ),
-    worker("unittest doctest nose2 nosetests behave robot ptw mutmut hypothesis asv pytest-watch stestr"),
+    tester("unittest nose2 nosetests behave robot ptw mutmut pytest-watch stestr"),
+    worker("doctest hypothesis asv"),
     worker(
         """build pyproject-build pip-compile py_compile compileall cython cythonize mypyc pyinstaller nuitka
         cibuildwheel check-manifest check-wheel-contents validate-pyproject stubgen stubtest towncrier
@@ -83,18 +94,16 @@ PROGRAMS = (
     plain("timeit", values="-s --setup -n --number -r --repeat -u --unit", refine=_snippet),
     plain(
         "tox", values="-e -f -m -c",
-        refine=lambda call: [RunTask("other", name) for name in call.value("-e").split(",")],
+        refine=lambda call: _environments(call.value("-e").split(",")),
     ),
     plain(
         "nox", values="-s -e --session --sessions -p --python -k -t",
-        refine=lambda call: (
-            [RunTask("other", name) for name in call.values("-s -e --session --sessions") or [""]]
-        ),
+        refine=lambda call: _environments(call.values("-s -e --session --sessions") or [""]),
     ),
     plain("invoke inv poe doit taskipy", flags_end_at=0, refine=named_task),
     plain("fab", Deed.CHANGE_SERVICE, when={"-l --list": NOTHING}),
 
-    plain("json.tool", values="--indent", operands=(Read, output_file)),
+    plain("json.tool", values="--indent", operands=(Read, output_file), reads_first=True),
     plain("ast dis tokenize pickletools symtable", operands=Read),
     plain("site sysconfig platform pydoc calendar uuid this"),
     # It serves every file below a folder, on all interfaces unless told otherwise.

@@ -2,22 +2,27 @@
 
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 
-from shall.effects import Deed, Effect, Enter, Run, RunFile, RunTask
+from shall.effects import Deed, Effect, Enter, Run, RunFile, RunTask, Target
 from shall.programs.shapes import (
     NOTHING,
     after_dashes,
+    builder,
     command,
     formatter,
     group,
     linter,
     output,
+    output_folder,
     plain,
     runs,
+    tester,
     tool,
     worker,
 )
 from shall.programs.spec import Invocation, add_to, delete_tree, edit, run_shell
+from shall.programs.targets import TESTS
 
 
 def _cargo_run(call: Invocation) -> Iterator[Effect]:
@@ -51,15 +56,24 @@ def _cargo_install(call: Invocation) -> Iterator[Effect]:
         yield add_to(call.value("--root")) if call.has("--root") else Deed.INSTALL_GLOBALLY
 
 
+def _cargo_vendor(call: Invocation) -> Iterator[Effect]:
+    yield from map(add_to if call.has("--no-delete") else output_folder, call.operands[:1])
+
+
 # fmt: off
 _PUBLISH = command(Deed.PUBLISH, dry_run="--dry-run")
+_GO_BUILD = command(
+    Deed.WORK, values="-run -bench -skip -count -timeout",
+    options={"-o -coverprofile -cpuprofile -memprofile -trace": output},
+)
 
 PROGRAMS = (
     tool(
         "cargo cross",
         {
-            "build b check c test t bench doc d rustc rustdoc package fetch vendor generate-lockfile":
-                Deed.WORK,
+            "build b check c bench doc d rustc rustdoc package fetch generate-lockfile": Deed.WORK,
+            "test t": TESTS,
+            "vendor": command(Deed.WORK, values="-s --sync", refine=_cargo_vendor),
             "clean": command(Deed.WORK, options={"--target-dir": delete_tree}),
             "new init": command(Deed.WORK, operands=add_to),
             "run r": command(values="--bin --example", refine=_cargo_run),
@@ -87,13 +101,14 @@ PROGRAMS = (
         examples={
             "cargo +nightly fmt --all": [Run(("cargo", "fmt", "--all"))],
             "cargo fmt -- --check": [Deed.WORK],
-            "cargo run --bin seed -- --all": [RunTask("other", "seed", ("--all",))],
+            "cargo run --bin seed -- --all": [RunTask("other", "seed", ("--all",)), Target("database")],
             "cargo nextest run": [Run(("cargo-nextest", "run"))],
         },
     ),
+    tester("cargo-nextest cargo-llvm-cov cargo-tarpaulin cargo-mutants"),
     worker(
-        """cargo-nextest cargo-llvm-cov cargo-tarpaulin cargo-audit cargo-deny cargo-machete cargo-udeps
-        cargo-outdated cargo-expand cargo-insta cargo-miri cargo-fuzz cargo-mutants cargo-bloat cargo-hack
+        """cargo-audit cargo-deny cargo-machete cargo-udeps
+        cargo-outdated cargo-expand cargo-insta cargo-miri cargo-fuzz cargo-bloat cargo-hack
         cargo-semver-checks cargo-msrv cargo-flamegraph cargo-criterion cargo-sort cargo-shear cargo-geiger
         cargo-zigbuild cargo-leptos cargo-component cargo-public-api cargo-about cargo-modules cargo-asm
         cargo-llvm-lines cargo-hakari cargo-chef cargo-kani cargo-deb rust-analyzer bacon cbindgen bindgen
@@ -109,7 +124,8 @@ PROGRAMS = (
         "install update uninstall self": Deed.INSTALL_GLOBALLY,
     }),
     tool("wasm-pack trunk dx", {
-        "build test pack clean check fmt bundle": worker(""),
+        "test pack check fmt bundle": worker(""),
+        "build clean": builder("", "--dist", options={"-d": add_to}),
         "serve watch": Deed.SERVE,
         "publish": Deed.PUBLISH,
     }),
@@ -117,14 +133,12 @@ PROGRAMS = (
     tool(
         "go",
         {
-            "build test vet generate": command(
-                Deed.WORK, values="-run -bench -skip -count -timeout",
-                options={"-o -coverprofile -cpuprofile -memprofile -trace": output},
-            ),
+            "build vet generate": _GO_BUILD,
+            "test": replace(_GO_BUILD, does=TESTS),
             "run": command(flags_end_at=0, refine=_go_run),
             "fmt fix": command((Deed.WORK, edit("."))),
             "get": Deed.INSTALL,
-            "mod work": Deed.WORK,
+            "mod work": group({"vendor": builder("", "-o")}, does=Deed.WORK),
             "list doc version": NOTHING,
             "env": command(when={"-w -u": Deed.CHANGE_MACHINE}),
             "clean": command(Deed.WORK, when={"-modcache -i": Deed.CHANGE_MACHINE}),
@@ -141,8 +155,8 @@ PROGRAMS = (
         single_dash=True, values="-tags -ldflags -gcflags -mod -modfile -p",
         options={"-C": Enter, "-exec -toolexec -vettool": run_shell},
         examples={
-            "go test -run TestDrop -race ./...": [Deed.WORK],
-            "go run ./cmd/seed -n 5": [RunTask("other", "seed", ("-n", "5"))],
+            "go test -run TestDrop -race ./...": TESTS,
+            "go run ./cmd/seed -n 5": [RunTask("other", "seed", ("-n", "5")), Target("database")],
             "go run github.com/a/mockery/v2@latest --all": [Run(("mockery", "--all"))],
         },
     ),
@@ -154,10 +168,11 @@ PROGRAMS = (
     }),
     worker(
         """staticcheck govulncheck gosec revive errcheck ineffassign deadcode gocyclo gocognit dupl golint
-        nilaway gotestsum ginkgo richgo mockgen mockery moq counterfeiter stringer wire swag oapi-codegen
+        nilaway mockgen mockery moq counterfeiter stringer wire swag oapi-codegen
         gqlgen templ controller-gen setup-envtest benchstat gopls gci modernize tinygo""",
         single_dash=True,
     ),
+    tester("gotestsum ginkgo richgo", single_dash=True),
     plain("air", Deed.SERVE),
     tool("goreleaser", {
         "check build healthcheck init": Deed.WORK,

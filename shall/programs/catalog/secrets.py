@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Connect, Deed, Effect, Prints, Read, Unknown, Write, marks
+from shall.effects import Connect, Deed, Effect, Prints, Read, Run, Unknown, Write, marks
 from shall.effects.intent import suggests_production
-from shall.programs.shapes import NOTHING, after_dashes, bare, command, group, output_file, plain, tool
+from shall.programs.shapes import (
+    NOTHING,
+    after_dashes,
+    bare,
+    command,
+    env_file,
+    group,
+    output_file,
+    plain,
+    tool,
+)
 from shall.programs.spec import Invocation, Program, edit, run_shell
 
 _DEFAULT_KEY = "~/.ssh/id_ed25519"
@@ -40,6 +50,11 @@ def _with_secrets(call: Invocation) -> Iterator[Effect]:
     if any(map(suggests_production, settings)):
         yield Unknown("what the command does with production's secrets")
     yield from after_dashes(call)
+
+
+def _as_profile(call: Invocation) -> Iterator[Effect]:
+    profile, *words = call.operands or [""]
+    yield Run((f"AWS_PROFILE={profile}", *words)) if words else Deed.INTERACTIVE
 
 
 def _gpg(call: Invocation) -> Iterator[Effect]:
@@ -112,7 +127,7 @@ PROGRAMS = (
             "create edit": Deed.CHANGE_SERVICE,
             "delete rm": Deed.DESTROY_SERVICE,
         },
-    }, values="--account --env-file"),
+    }, values="--account", options={"--env-file": env_file}),
     tool("vault bao", {
         "status list": Deed.QUERY,
         "read unwrap print": Deed.REVEAL_SECRET,
@@ -157,6 +172,6 @@ PROGRAMS = (
             "delete": Deed.DESTROY_SERVICE,
         }, refine=bare(Deed.QUERY, Deed.CHANGE_SERVICE)),
     }, values="-c --config -p --project --env --path"),
-    tool("aws-vault", {"list ls": NOTHING, "exec": after_dashes, "export login": Deed.REVEAL_SECRET}),
+    tool("aws-vault", {"list ls": NOTHING, "exec": _as_profile, "export login": Deed.REVEAL_SECRET}),
     tool("git-crypt git-secret", {"status": NOTHING, "export-key cat": Deed.REVEAL_SECRET}),
 )

@@ -15,6 +15,7 @@ from shall.programs.shapes import (
     tool,
 )
 from shall.programs.spec import Invocation, Program
+from shall.programs.targets import TEST_DATABASE, TESTS
 
 _COUNT = re.compile(rf"[\d{marks.TOKEN}]+")
 _LISTS = "-l --list --list-all -a --summary --show --dump --evaluate --variables"
@@ -104,17 +105,19 @@ PROGRAMS = (
         values="-t --target --targets -p --projects --exclude --base --head -c --configuration", refine=_nx,
         examples={
             "nx run web:deploy": [RunTask("other", "deploy")],
-            "nx test api": [RunTask("other", "test")],
+            "nx test api": [RunTask("other", "test"), TEST_DATABASE],
         },
     ),
     tool("moon rush", {
         "run": named_tasks({}),
-        "check ci build rebuild test install update": Deed.WORK,
+        "check build rebuild install update": Deed.WORK,
+        "ci test": TESTS,
         "query list": NOTHING,
         "publish": Deed.PUBLISH,
     }),
     tool("bazel bazelisk buck2 buck", {
-        "build test coverage fetch sync clean mod shutdown": Deed.WORK,
+        "build fetch sync clean mod shutdown": Deed.WORK,
+        "test coverage": TESTS,
         "query cquery aquery uquery info targets": NOTHING,
         "run": _bazel_run,
     }, values="-c --config"),

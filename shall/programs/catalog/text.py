@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from shall.effects import Effect, Language, Prints, Read, Run, RunCode, RunFile, Write, marks
 from shall.programs.catalog.processes import reads_pidfile
-from shall.programs.spec import Invocation, Program, edit, run_shell
+from shall.programs.spec import Invocation, Program, edit, emptied, run_shell
 
 _ASKS_FOR_SECRETS = re.compile(
     r"key|token|secret|pass|cred|auth(?!_sock)|api|aws|azure|gcp|google|github|gh_|openai|anthropic|stripe|url|dsn|database"
@@ -155,7 +155,8 @@ PROGRAMS = (
         options={"-o --output": Write, "--compress-program": run_shell},
         operands=Read,
         refine=_select,
-        examples={"sort -ro out names": [Write("out"), Read("names")]},
+        reads_first=True,
+        examples={"sort -ro out names": [Write("out"), Read("names")], "sort -o a a": [edit("a"), Read("a")]},
     ),
     Program(
         "uniq",
@@ -163,10 +164,15 @@ PROGRAMS = (
         values="-f -s -w",
         operands=(Read, Write),
         refine=_select,
-        examples={"uniq a b": [Read("a"), Write("b")]},
+        examples={"uniq a b": [Read("a"), Write("b")], "uniq a a": [Read("a"), emptied("a")]},
     ),
     Program(
-        "shuf iconv", switches="-c -e -l", values="-n -i -f -t", options={"-o --output": Write}, operands=Read
+        "shuf iconv",
+        switches="-c -e -l",
+        values="-n -i -f -t",
+        options={"-o --output": Write},
+        operands=Read,
+        reads_first=True,
     ),
     Program("dos2unix unix2dos", any_flag=True, operands=edit),
     Program(
