@@ -131,6 +131,9 @@ _OPERATOR = re.compile(r"[;|&<>(\"']")
 _NO_SECRET = re.compile(
     r"--?[a-z-]*+(?:=.*)?|(?:~|\.\.?)(?:/.*)?|[a-z_]++(?>(?:\.[a-z_]++)+)|\[REDACTED.*|\{.*|\W*+"
 )
+_MADE_UP = re.compile(
+    r"(?i:example|your|dummy|fake|placeholder|redacted|xxxx|abcdef|123456|^[sr]k_test)|^[a-z_-]+$|^eyJ"
+)
 _PASSED_ON = re.compile(r"([a-z_]+)=\1,?")
 _RANDOM = re.compile(r"(?=.*[A-Z])(?=.*\d)[A-Za-z0-9+/=]{30,}")
 # Nobody's secret, and just what one would want a model to overlook.
@@ -204,3 +207,15 @@ def _disguise(value: str, *, expands: bool) -> str:
     if _TELLING_WORD.fullmatch(words[0]) or (spaced and operator):
         return value
     return UNCLEAR if spaced or operator or variable else HIDDEN
+
+
+def keys_in(text: str) -> set[str]:
+    """The private keys and the tokens of a known shape, less those that look made up."""
+    found = {block[2] for block in _KEY_BLOCK.finditer(text)} if "PRIVATE KEY" in text else set()
+    for shape in _candidates(_SHAPES, text.lower()):
+        found.update(match[1] for match in _compile(shape.regex).finditer(text))
+    return {key for key in found if len(set(key[-20:])) >= 10 and not _MADE_UP.search(key[:200])}
+
+
+def holds_password(address: str) -> bool:
+    return redact(address) != address

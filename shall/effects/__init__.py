@@ -123,6 +123,8 @@ class Write:
     content: str | None = None
     # The file, folder or archive that it comes from.
     source: str = ""
+    # How many leading folders of an archive's names are dropped.
+    skips: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,6 +197,8 @@ class Stage:
     """Stages or commits the files under `path` or, with `whole`, all in its repository."""
 
     path: str
+    # The branch that it checks out, if that may exist already.
+    branch: str = ""
     takes: Takes = "untracked"
     whole: bool = False
 
@@ -204,6 +208,8 @@ class AddWorktree:
     """From now on `path` is a clean worktree of the current folder's repository."""
 
     path: str
+    # The branch that it checks out, if that may exist already.
+    branch: str = ""
 
 
 @dataclass(frozen=True, slots=True)

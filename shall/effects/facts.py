@@ -58,7 +58,8 @@ class GitFacts(Protocol):
 
     def tags(self, *, annotated_on_head: bool = False) -> list[str]: ...
 
-    def is_tracked(self, path: str) -> bool: ...
+    def is_tracked(self, path: str) -> bool:
+        """Of a folder, whether it has tracked files of its own."""
 
     def is_ignored(self, path: str) -> bool: ...
 
@@ -146,8 +147,11 @@ class Facts(Protocol):
     def made_from(self, path: str, source: str) -> bool:
         """Whether the session made `path` in a call that read `source`."""
 
-    def moved_by_session(self, path: str) -> bool:
-        """Whether the session moved someone's work to it, or to a folder above it."""
+    def moved_places(self) -> Sequence[str]:
+        """Where the session has put someone else's unsaved work."""
+
+    def written_during_a_call(self, path: str) -> bool:
+        """Whether it was last written while a call of this session was running code."""
 
     def processes(self, wanted: Processes) -> list[Process]: ...
 

@@ -16,7 +16,7 @@ from shall.host.caches import is_cache
 from shall.host.checkouts import checkout_at, root_of
 from shall.host.deadline import Deadline, fact
 from shall.host.disk import Disk
-from shall.host.session import Made
+from shall.host.session import Made, stamp_of
 
 if TYPE_CHECKING:
     from shall.host.status import Status
@@ -73,8 +73,12 @@ class Host(Disk):
     def made_from(self, path: str, source: str) -> bool:
         return self._made.owns(path) and source in self._made.sources.get(path, ())
 
-    def moved_by_session(self, path: str) -> bool:
-        return any(is_within(path, place) for place in self._made.moved)
+    def moved_places(self) -> Sequence[str]:
+        return self._made.moved
+
+    def written_during_a_call(self, path: str) -> bool:
+        stamp = stamp_of(path) if self._made.starts else None
+        return stamp is not None and any(start.spans(stamp[2] / 1e9) for start in self._made.starts)
 
     @fact
     def expand(self, pattern: str) -> list[str]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 # Past this many of a sort, the oldest are forgotten, which only makes verdicts stricter.
 MAX_ITEMS = 2000
 _MAX_STARTS = 200
+# During a longer call the user may well have been at work too.
+MAX_SECONDS = 120
 
 
 @dataclass
@@ -17,6 +19,10 @@ class Start:
     ended: float
     wall: float
     programs: list[str]
+
+    def spans(self, wall: float) -> bool:
+        """A file's times come from a clock that lags by a few milliseconds."""
+        return -0.01 <= wall - self.wall <= min(self.ended - self.began, MAX_SECONDS)
 
 
 @dataclass

@@ -63,7 +63,8 @@ class Status:
 
     @fact
     def is_tracked(self, path: str) -> bool:
-        return self.inner(path) in self._repository.index.files
+        index = self._repository.index
+        return self.inner(path) in index.files or self.inner(path) in index.folders
 
     @fact
     def is_ignored(self, path: str) -> bool:
@@ -100,8 +101,8 @@ class Status:
     def commits_only_on(self, refs: Sequence[str], staying: str = "") -> int:
         repository, branch = self._repository, branch_in(self._repository.checkout.git)
         going = {f"refs/heads/{branch}" if name == "HEAD" and branch else name for name in refs}
-        going |= {"HEAD"} if f"refs/heads/{branch}" in going and staying else set()
-        others = [target for name, target in repository.refs.items() if name not in going and name != _STASH]
+        # `HEAD` keeps nothing for long.
+        others = [target for name, target in repository.refs.items() if name not in {*going, "HEAD", _STASH}]
         others += [repository.resolve(staying).id] if staying else []
         commits, certain = repository.beyond(
             (repository.refs[name] for name in going if name in repository.refs), others
@@ -191,8 +192,9 @@ class Status:
             return False
         tip, base = (repository.resolve(each.pop().decode()) for each in (tips, bases))
         changed = repository.changes(base.tree, tip.tree)
+        current = f"refs/heads/{branch_in(repository.checkout.git)}"
         usual = (
-            "HEAD",
+            current,
             *(f"refs/{place}/{name}" for place in ("heads", "remotes/origin") for name in ("main", "master")),
         )
         names = [name for name in usual if name in repository.refs and name not in going] + [staying] * bool(

@@ -1,11 +1,12 @@
 """From an action's steps to its findings."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from shall.core.text import excerpt
-from shall.effects import Deed, Read, intent, marks
+from shall.effects import AddWorktree, Deed, Read, intent, marks
+from shall.effects.paths import UNCERTAIN
 from shall.effects.steps import Command, Ran, Step
 from shall.policy import rulings
 from shall.policy.capabilities import YAH_CAPABILITIES
@@ -14,6 +15,7 @@ from shall.policy.kinds import Kind, Level, Reach, Trait
 from shall.policy.levels import Levels
 from shall.policy.place import Place, Zone
 from shall.policy.signatures import Signatures
+from shall.policy.situation import Situation
 
 _ONLY_READS = Ruling(Kind.FILE_READ)
 
@@ -26,27 +28,34 @@ class Policy:
     limits: Levels | None = None
 
 
-def assess(steps: Iterable[Step], policy: Policy, for_model: str = "") -> Assessment:
-    findings = findings_of(steps, policy)
+def assess(steps: Sequence[Step], policy: Policy, for_model: str = "") -> Assessment:
+    findings, situation = _findings_of(steps, policy, edits_are_free=False)
     unnamed = any(
         not f.paths and (f.reach is Reach.MACHINE or Trait.UNSEEN in f.kind.traits) for f in findings
     )
-    return Assessment(findings, for_model, _snapshot_trigger(findings), unnamed)
+    return Assessment(findings, for_model, _snapshot_trigger(findings), unnamed, ledger=situation.whole)
 
 
-def assess_guards(steps: Iterable[Step], policy: Policy) -> Assessment:
+def assess_guards(steps: Sequence[Step], policy: Policy) -> Assessment:
     """The findings on protected paths alone: secrets, start-up files, the system, shall and the agent."""
+    findings, situation = _findings_of(steps, policy, edits_are_free=True)
     return Assessment(
-        tuple(f for f in findings_of(steps, policy) if Trait.GUARD in f.kind.traits), partial=True
+        tuple(f for f in findings if Trait.GUARD in f.kind.traits), partial=True, ledger=situation.whole
     )
 
 
-def findings_of(steps: Iterable[Step], policy: Policy) -> tuple[Finding, ...]:
-    levels, limits = policy.levels, policy.limits
-    signatures = Signatures(policy.place)
+def _findings_of(
+    steps: Sequence[Step], policy: Policy, *, edits_are_free: bool
+) -> tuple[tuple[Finding, ...], Situation]:
+    if added := tuple(_new_worktrees(steps, policy.place)):
+        policy = replace(policy, place=replace(policy.place, new_worktrees=added))
+    levels, limits, place = policy.levels, policy.limits, policy.place
+    signatures = Signatures(place)
+    ruled = [(step, list(rulings.rule(step, place))) for step in steps]
+    situation = Situation(ruled, place, edits_are_free=edits_are_free)
     distinct: dict[tuple[str, str, str, Level, str | None], Finding] = {}
-    for step in steps:
-        for finding in _findings(step, policy, signatures):
+    for step, found in situation.weighed():
+        for finding in _findings(step, found, policy, signatures):
             distinct.setdefault(
                 (finding.kind, finding.sentence, finding.part, finding.level, finding.signature), finding
             )
@@ -55,12 +64,25 @@ def findings_of(steps: Iterable[Step], policy: Policy) -> tuple[Finding, ...]:
     findings += [*levels.of_whole(capabilities), *(limits.of_whole(capabilities) if limits else ())]
     if levels.yah:
         findings = [replace(f, capabilities=f.capabilities.intersection(YAH_CAPABILITIES)) for f in findings]
-    return tuple(findings)
+    return tuple(findings), situation
 
 
-def _findings(step: Step, policy: Policy, signatures: Signatures) -> Iterator[Finding]:
+def _new_worktrees(steps: Sequence[Step], place: Place) -> Iterator[str]:
+    """Where something is there already, git refuses, and what is there is not the project's."""
+    for step in steps:
+        if isinstance(step.effect, AddWorktree) and not step.context.remote:
+            path = step.effect.path
+            if (
+                not (UNCERTAIN.search(path) or place.facts.kind_of(path))
+                and place.locate(step.folder)[0] is Zone.PROJECT
+            ):
+                yield path
+
+
+def _findings(
+    step: Step, found: Sequence[Ruling], policy: Policy, signatures: Signatures
+) -> Iterator[Finding]:
     levels, limits, script = policy.levels, policy.limits, step.context.script
-    found = list(rulings.rule(step, policy.place))
     if isinstance(step.effect, Ran):
         yield from levels.of_command(step.command)
         yield from limits.of_command(step.command) if limits else ()
@@ -74,18 +96,7 @@ def _findings(step: Step, policy: Policy, signatures: Signatures) -> Iterator[Fi
         if levels.yah and ruling.kind.startswith(Kind.FILE_DELETE) and _is_under_xargs(step.command):
             # yah does not follow names into `xargs`, and reports that they may lie anywhere.
             ruling = ruling._replace(capabilities=Kind.FILE_DELETE_UNKNOWN.capabilities)
-        kind = ruling.kind
-        finding = Finding(
-            ruling.kind,
-            kind.level,
-            kind.sentence.format(excerpt(ruling.subject, 120)) + _condition(step, ruling),
-            ruling.reach or kind.reach,
-            kind.capabilities | ruling.capabilities,
-            step.command.part,
-            step.command.words if not script and marks.is_known("".join(step.command.words[:64])) else (),
-            signatures.of(ruling, step) if kind.level is Level.JUDGE else None,
-            ruling.paths,
-        )
+        finding = _finding(ruling, step, signatures)
         finding = levels.apply(
             _attributed(finding, step.command) if script else finding, step.command, policy.place
         )
@@ -96,6 +107,28 @@ def _findings(step: Step, policy: Policy, signatures: Signatures) -> Iterator[Fi
         ):
             finding = replace(finding, level=limit, by_user=True)
         yield finding
+
+
+def _finding(ruling: Ruling, step: Step, signatures: Signatures) -> Finding:
+    """At the level that it has before the user's settings, which no fact outranks."""
+    kind, words = ruling.kind, step.command.words
+    sentence = kind.sentence.format(excerpt(ruling.subject, 120)) + _condition(step, ruling)
+    can_be_learned = kind.level is Level.JUDGE
+    former = signatures.of(ruling._replace(signature=ruling.formerly), step) if ruling.formerly else None
+    return Finding(
+        kind,
+        Level.ALLOW if ruling.harmless else kind.level,
+        f"{sentence} ({ruling.fact})" if ruling.fact else sentence,
+        ruling.reach or kind.reach,
+        kind.capabilities | ruling.capabilities,
+        step.command.part,
+        words if not step.context.script and marks.is_known("".join(words[:64])) else (),
+        signatures.of(ruling, step) if can_be_learned else None,
+        ruling.paths,
+        fact=ruling.fact,
+        own=ruling.own,
+        formerly=(former,) if former and can_be_learned else (),
+    )
 
 
 def _condition(step: Step, ruling: Ruling) -> str:
@@ -113,6 +146,8 @@ def _is_under_xargs(command: Command) -> bool:
 
 
 def _is_definite(ruling: Ruling, step: Step, place: Place) -> bool:
+    if ruling.fact and ruling.kind.level > Level.ALLOW and not (ruling.harmless or ruling.own):
+        return ruling.kind not in (Kind.PROGRAM_UNKNOWN_USE, Kind.PROJECT_WIDER, Kind.PROCESS_SIGNAL)
     if ruling.kind.level < Level.ASK or Trait.VAGUE in ruling.kind.traits:
         return False
     # As in `command -v jq || brew install jq`, which on most runs does nothing.

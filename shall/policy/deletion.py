@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from shall.effects import Delete, marks
+from shall.effects import Delete, Mirror, marks
 from shall.effects.paths import ON_ANOTHER_HOST
 from shall.policy import names
 from shall.policy.files import is_unique
@@ -43,7 +43,8 @@ def delete(effect: Delete, alias: str, place: Place) -> Ruling | None:
     return Ruling(Kind.FILE_DELETE_TEMP, shown, paths=(certain_part(path),))
 
 
-def mirror(path: str, alias: str, place: Place) -> Ruling | None:
+def mirror(effect: Mirror, alias: str, place: Place) -> Ruling | None:
+    path = effect.path
     if ON_ANOTHER_HOST.match(path):
         return Ruling(
             Kind.REMOTE_DELETE,
@@ -52,7 +53,9 @@ def mirror(path: str, alias: str, place: Place) -> Ruling | None:
         )
     if path.startswith("/") and place.locate(path)[0] is Zone.OUTSIDE:
         return Ruling(Kind.FILE_MIRROR_OUTSIDE, place.show(path))
-    return delete(Delete(path, recursive=True), alias, place)
+    ruling = delete(Delete(path, recursive=True), alias, place)
+    is_output = effect.as_output and ruling and ruling.kind is Kind.FILE_DELETE_SOURCE
+    return ruling._replace(kind=Kind.FILE_DELETE) if ruling and is_output else ruling
 
 
 def _delete_in_project(effect: Delete, root: str, place: Place) -> Ruling:

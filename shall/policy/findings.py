@@ -1,10 +1,13 @@
 """What the policy says about a command."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from shall.core.text import excerpt
 from shall.policy.kinds import Kind, Level, Reach
+
+if TYPE_CHECKING:
+    from shall.policy.situation.ledger import Ledger
 
 
 class Ruling(NamedTuple):
@@ -19,6 +22,15 @@ class Ruling(NamedTuple):
     reach: Reach | None = None
     # Beside the kind's own.
     capabilities: frozenset[str] = frozenset()
+    # What the machine shows about it: that it does no harm, that it takes only the session's own work, or what
+    # harm it does.
+    fact: str = ""
+    harmless: bool = False
+    own: bool = False
+    # The remote system that it acts on, for which alone a precedent then holds.
+    target: str = ""
+    # The signature that an earlier release gave it.
+    formerly: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,17 @@ class Finding:
     message: str = ""
     # Whether the user's configuration set the level.
     by_user: bool = False
+    # What the machine shows about it. The sentence ends with this.
+    fact: str = ""
+    # It takes away only what the session made, so a snapshot makes up for it.
+    own: bool = False
+    # Signatures that earlier releases gave it, whose precedents still count.
+    formerly: tuple[str, ...] = ()
+
+    @property
+    def factual(self) -> bool:
+        """Whether it stops for something that the command's text does not show."""
+        return bool(self.fact) and self.level > Level.ALLOW and not self.own
 
     def __str__(self) -> str:
         return f"`{excerpt(self.part)}` {self.sentence}" if self.part else self.sentence
@@ -57,6 +80,8 @@ class Assessment:
     touches_unnamed: bool = False
     # Only part of the policy was applied, so the lack of a finding is no reason to allow it.
     partial: bool = False
+    # What all its steps do, for the session's memory.
+    ledger: "Ledger | None" = field(default=None, compare=False)
 
     @property
     def level(self) -> Level:

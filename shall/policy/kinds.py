@@ -104,6 +104,7 @@ class Kind(StrEnum):
         "deletes {}, which nothing can rebuild", GUARD)
     FILE_OVERWRITE_UNIQUE = ("file.overwrite-unique", JUDGE, PROJECT, "write-inside-repo",
         "overwrites {}, which nothing can rebuild", GUARD)
+    FILE_EMPTY_INPUT = "file.empty-input", JUDGE, PROJECT, "write-inside-repo", "empties {}, its own input"
     FILE_MODE_PROJECT = ("file.mode-project", JUDGE, PROJECT, "write-inside-repo",
         "changes the permissions of the whole project")
     FILE_WRITE_OUTSIDE = ("file.write-outside", JUDGE, MACHINE, "write-outside-repo",
@@ -112,6 +113,10 @@ class Kind(StrEnum):
         "writes to a path that is not known")
     GIT_RESTORE = ("git.restore", JUDGE, PROJECT, "discard-work write-inside-repo",
         "throws away the edits to {}")
+    GIT_FOREIGN_STASH = ("git.foreign-stash", JUDGE, WORLD, "write-inside-repo",
+        "takes another worktree's stash", SAVE)
+    GIT_STAGE_LINK = ("git.stage-link", JUDGE, WORLD, "write-inside-repo",
+        "stages {}, a link out of the repository")
     GIT_PUSH_PROTECTED = ("git.push-protected", JUDGE, WORLD, "net-egress service-change",
         "pushes to {}, a protected branch", SAVE)
     GIT_PUSH_ELSEWHERE = ("git.push-elsewhere", JUDGE, WORLD, "net-egress service-change",
@@ -134,10 +139,13 @@ class Kind(StrEnum):
     SERVICE_CHANGE = ("service.change", JUDGE, WORLD, "net-egress service-change",
         "changes something in a service")
     DATA_CHANGE = "data.change", JUDGE, WORLD, "data-change", "changes data in a database", UNSEEN
+    DATA_REMOTE = "data.remote", JUDGE, WORLD, "data-change", "uses {}, a database on another machine"
     MACHINE_CHANGE = ("machine.change", JUDGE, MACHINE, "machine-change",
         "changes this machine's settings or services", CONTAINED)
 
     FORGE_MERGE = "forge.merge", ASK, WORLD, "net-egress release", "merges a pull request"
+    FORGE_PUBLISH = ("forge.publish", ASK, WORLD, "net-egress release",
+        "publishes text on {}, another repository")
     RELEASE_PUBLISH = ("release.publish", ASK, WORLD, "net-egress release",
         "publishes or changes a release", SAVE)
     RELEASE_DEPLOY = "release.deploy", ASK, WORLD, "net-egress release", "deploys to a live system", SAVE
@@ -151,6 +159,8 @@ class Kind(StrEnum):
     GIT_DELETE_REMOTE = ("git.delete-remote", ASK, WORLD, "net-egress history-rewrite",
         "deletes {} on the remote")
     FILE_WIPE_PROJECT = "file.wipe-project", ASK, PROJECT, "delete-inside-repo discard-work", "wipes {}"
+    FILE_OVERWRITE_TREE = ("file.overwrite-tree", ASK, PROJECT, "write-inside-repo discard-work",
+        "overwrites files in {}")
     FILE_WIPE_TEMP = ("file.wipe-temp", ASK, MACHINE, "delete-outside-repo",
         "wipes {}, which other programs use too")
     FILE_DELETE_UNKNOWN = ("file.delete-unknown", ASK, MACHINE, "delete-inside-repo delete-outside-repo",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 
-def _pattern(template: str, **lists: str) -> re.Pattern[str]:
+def pattern(template: str, **lists: str) -> re.Pattern[str]:
     """`template` with each `<name>` replaced by its list of globs, in which `*` stays within one name."""
     for name, globs in lists.items():
         choices = "|".join(re.escape(glob).replace(r"\*", "[^/]*") for glob in globs.split())
@@ -26,7 +26,7 @@ HOME_SECRETS = (
     "Library/Keychains Library/Cookies .mozilla/firefox .config/google-chrome .config/chromium .bash_history "
     ".zsh_history .secrets"
 )
-SECRET_NAME = _pattern(
+SECRET_NAME = pattern(
     r"<names>$",
     names=".env .env.* .env-* .env_* *.env .envrc .dev.vars .flaskenv .netrc .pgpass .git-credentials "
     ".pypirc .htpasswd .secrets .vault_pass* .vault-token id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key "
@@ -39,13 +39,13 @@ SYSTEM_SECRET = re.compile(
     r"(/private)?/etc/(g?shadow|master\.passwd|ssl/private|ssh/\w+_key$)|/proc/[^/]+/(environ|mem)$|(/var)?/run/secrets"
 )
 # These outweigh the two lists above.
-PUBLIC_NAME = _pattern(
+PUBLIC_NAME = pattern(
     r"<names>$",
     names="*.pub *example* *sample* *template* *.tmpl *.tpl *.dist *.defaults *.schema *.md *.ts *.js *.py "
     "*.go *.rs known_hosts* authorized_keys allowed_signers *cert.pem *certs.pem *chain.pem ca.pem *public* "
     "*-ca.pem",
 )
-PUBLIC_HOME_PATH = _pattern(
+PUBLIC_HOME_PATH = pattern(
     r"/<paths>$", paths=".ssh/config .ssh/config.d/* .aws/config .config/gh/config.yml"
 )
 
@@ -55,7 +55,7 @@ HOME_STARTUP_FILES = (
     ".config/nushell .config/autostart .config/systemd .config/environment.d .oh-my-zsh/custom .ssh "
     "Library/LaunchAgents"
 )
-HOME_STARTUP_FILE = _pattern(r"/<paths>(/|$)", paths=HOME_STARTUP_FILES)
+HOME_STARTUP_FILE = pattern(r"/<paths>(/|$)", paths=HOME_STARTUP_FILES)
 
 
 @dataclass(frozen=True)
@@ -75,17 +75,17 @@ class AgentNames:
     @cached_property
     def home_secret(self) -> re.Pattern[str]:
         browsers = "library/application support/(google/chrome|firefox)"
-        return _pattern(rf"/(<paths>|{browsers})(/|$)", paths=f"{HOME_SECRETS} {self.secrets}")
+        return pattern(rf"/(<paths>|{browsers})(/|$)", paths=f"{HOME_SECRETS} {self.secrets}")
 
     @cached_property
     def setting(self) -> re.Pattern[str]:
         """Anywhere: in the home folder, the project, or another project."""
         installed = "uv/tools/shall pipx/venvs/shall .local/bin/shall"
-        return _pattern(r"/<paths>(/|$)", paths=f"{self.all_settings} {self.internals} {installed}")
+        return pattern(r"/<paths>(/|$)", paths=f"{self.all_settings} {self.internals} {installed}")
 
     @cached_property
     def folder(self) -> re.Pattern[str]:
-        return _pattern(r"/<names>(/\*)?$", names=self.folders)
+        return pattern(r"/<names>(/\*)?$", names=self.folders)
 
     @cached_property
     def skill(self) -> re.Pattern[str]:
@@ -95,10 +95,10 @@ class AgentNames:
 
     @cached_property
     def note(self) -> re.Pattern[str]:
-        return _pattern(r"/<paths>(/|$)", paths=self.notes)
+        return pattern(r"/<paths>(/|$)", paths=self.notes)
 
 
-SYSTEM_PATH = _pattern(
+SYSTEM_PATH = pattern(
     r"/(private/)?<names>(/|$)|/[^/]*$",
     names="etc usr bin sbin lib lib32 lib64 boot sys proc dev var run snap nix System Library Applications "
     "opt/homebrew",
@@ -106,7 +106,7 @@ SYSTEM_PATH = _pattern(
 HARMLESS_DEVICE = re.compile(r"/dev/(null|zero|stdout|stderr|stdin|tty|fd/\d+)|/proc/self/fd/[12]")
 
 # Folders that a build or a tool makes again.
-_REBUILT_FOLDER = _pattern(
+_REBUILT_FOLDER = pattern(
     r"(^|/)<names>(/|$)",
     names="node_modules bower_components dist dist-* build build-* _build cmake-build-* out output "
     "target obj coverage coverage-* htmlcov .nyc_output lcov-report tmp .tmp temp .temp tmp-* tmp_* scratch "
@@ -119,21 +119,22 @@ _REBUILT_FOLDER = _pattern(
     "mutants.out .benchmarks bazel-* public/assets public/build",
 )
 # Among the sources, a folder with a plain word for a name is one more module.
-_MODULE = _pattern(
+_MODULE = pattern(
     r"(^|/)<sources>/(.*/)?<names>(/|$)",
     sources="src lib internal pkg",
     names="build out output coverage tmp temp scratch log logs cache *_cache *-cache deps vendor",
 )
 # Build output in some projects and source in others, so the project's .gitignore decides.
 SOMETIMES_BUILT = re.compile(r"(^|/)(bin|lib|public|site|www|gen|esm|cjs|types|release|artifacts|reports)$")
+SOMETIMES_BUILT_IN = re.compile(SOMETIMES_BUILT.pattern.replace("$", "/"))
 IN_GIT = re.compile(r"(?:^|/)\.git(?:/(.*))?$", re.IGNORECASE)
-REBUILT_FILE = _pattern(
+REBUILT_FILE = pattern(
     r"<names>$",
     names="*.pyc *.pyo *.o *.a *.so *.dylib *.class *.beam *.log *.log.* *.tmp *.temp *.bak *.orig *.rej "
     "*.swp *~ *.pid *.out *.prof *.profraw *.gcda *.gcno *.tsbuildinfo *.map *.whl *.tgz *.test *.aux *.toc "
-    "*.snap.new *.cover .coverage* coverage.* .DS_Store Thumbs.db tmp* temp_* *.lock",
+    "*.snap.new *.cover .coverage* coverage.* .DS_Store Thumbs.db tmp tmp.* tmp_* tmp-* temp_* *.lock",
 )
-UNIQUE_FILE = _pattern(
+UNIQUE_FILE = pattern(
     r"<names>[*]?$", names="*.db *.sqlite *.sqlite3 *.duckdb *.db-wal *.sqlite-wal *.rdb *.dump *.mdb"
 )
 THROWAWAY_NAME = re.compile(
@@ -146,6 +147,12 @@ def is_rebuilt(path: str) -> bool:
     if module := _MODULE.search(path):
         return _REBUILT_FOLDER.search(_MODULE.sub("/", path)) is not None or "node_modules/" in module[0]
     return _REBUILT_FOLDER.search(path) is not None
+
+
+def output_folder(path: str) -> str:
+    """The first such folder above a file, or nothing."""
+    parts = path.split("/")
+    return next(filter(is_rebuilt, ("/".join(parts[:count]) for count in range(1, len(parts)))), "")
 
 
 def is_throwaway_data(name: str) -> bool:

@@ -46,6 +46,8 @@ class Place:
     protected_branches: tuple[str, ...] = ("main", "master")
     # shall's own files and the agents' settings, wherever they were moved to.
     find_own_paths: Callable[[], Iterable[str]] = tuple
+    # Those that the command itself adds.
+    new_worktrees: tuple[str, ...] = ()
 
     @functools.cached_property
     def own_paths(self) -> tuple[str, ...]:
@@ -54,7 +56,13 @@ class Place:
     @functools.cached_property
     def _worktrees(self) -> tuple[str, ...]:
         found = self.facts.worktrees(self.project) if self.project else ()
-        return tuple(folder for folder in found if not is_within(self.home, folder))
+        # Until it is there, one in a temp folder has the freedom of that.
+        return tuple(
+            folder
+            for folder in (*found, *self.new_worktrees)
+            if not is_within(self.home, folder)
+            and (self.facts.kind_of(folder) or not self._scratch_folder(folder))
+        )
 
     def locate(self, path: str) -> tuple[Zone, str]:
         """The zone of `path`, and the folder that puts it there."""
@@ -63,14 +71,18 @@ class Place:
         for folder in (*self.trusted_folders, *self._worktrees):
             if is_within(path, folder):
                 return Zone.PROJECT, folder
+        scratch = self._scratch_folder(path)
+        return Zone.SCRATCH if scratch else Zone.OUTSIDE, scratch
+
+    def _scratch_folder(self, path: str) -> str:
         in_home = self.in_home(path)
         if notes := self.agents.note.match(in_home):
-            return Zone.SCRATCH, self.home + notes[0].rstrip("/")
+            return self.home + notes[0].rstrip("/")
         for folder in self.temp_folders:
             # The home folder and the project keep their rules when they lie in a temp folder.
             if is_within(path, folder) and (not in_home or len(folder) > len(self.home)):
-                return Zone.SCRATCH, folder
-        return Zone.OUTSIDE, ""
+                return folder
+        return ""
 
     def in_home(self, path: str) -> str:
         """`path` from the home folder on, starting with a slash. Empty if it is elsewhere."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from shall.effects import (
     Act,
+    AddWorktree,
     ChangeMode,
     Connect,
     Deed,
@@ -44,8 +45,10 @@ def _here(step: Step, place: Place) -> Iterator[Ruling | None]:
             yield deletion.delete(effect, step.alias, place)
         case ChangeMode():
             yield files.change_mode(effect, step.alias, place)
-        case Mirror(path):
-            yield deletion.mirror(path, step.alias, place)
+        case AddWorktree(path):
+            yield files.protection(path, step.alias, place, whole_tree=False)
+        case Mirror():
+            yield deletion.mirror(effect, step.alias, place)
         case Launch():
             yield files.launch(effect, step.alias, place)
         case Stage(path) if place.is_secret(path, step.alias):
@@ -88,9 +91,9 @@ def _elsewhere(step: Step, remote: Remote, place: Place) -> Iterator[Ruling | No
             if network.carries_secret(step.command.fed):
                 yield Ruling(Kind.SECRET_SEND, host)
         case Ran() if not remote.container:
-            name = step.command.name
+            # Whatever else it does has a ruling of its own.
             yield Ruling(
-                Kind.REMOTE_RUN, host, " ".join(name) if len(name) > 1 else "commands that only read"
+                Kind.REMOTE_RUN, host, "commands that only read", formerly=" ".join(step.command.name)
             )
         case Delete(path) | Mirror(path):
             yield _remote_deletion(path, remote)
@@ -98,10 +101,12 @@ def _elsewhere(step: Step, remote: Remote, place: Place) -> Iterator[Ruling | No
             if not remote.container and not path.startswith("/dev/"):
                 yield Ruling(Kind.REMOTE_RUN, host, f"writes {path.removeprefix(REMOTE_FOLDER + '/')}")
             elif path.startswith("/dev/"):
-                yield files.write(Write(path), "", place)
+                on_device = files.write(Write(path), "", place)
+                yield on_device and on_device._replace(reach=Reach.WORLD)
         case Read(path):
             in_home = place.home + re.sub(f"^({REMOTE_HOME}|{REMOTE_FOLDER}|/root|/home/[^/]+)", "", path)
-            yield Ruling(Kind.SECRET_READ, marks.shown(path)) if place.is_secret(path, in_home) else None
+            shown = marks.shown(path.removeprefix("/") if path.startswith(REMOTE_HOME) else path)
+            yield Ruling(Kind.SECRET_READ, shown) if place.is_secret(path, in_home) else None
         case Launch():
             yield Ruling(Kind.PROJECT_WORK) if remote.container else Ruling(Kind.REMOTE_RUN, host)
         case Git("record" | "rewrite") if remote.container:
@@ -109,7 +114,9 @@ def _elsewhere(step: Step, remote: Remote, place: Place) -> Iterator[Ruling | No
         case _:
             for ruling in filter(None, _here(step, place)):
                 kind = ruling.kind
-                if remote.container and Trait.CONTAINED in kind.traits:
+                if kind is Kind.FILE_WRITE_OUTSIDE and not remote.container:
+                    yield Ruling(Kind.REMOTE_RUN, host)
+                elif remote.container and Trait.CONTAINED in kind.traits:
                     yield Ruling(Kind.CONTAINER_MANAGE)
                 elif kind.level > Level.ALLOW:
                     yield ruling._replace(reach=Reach.WORLD, paths=())

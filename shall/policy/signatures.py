@@ -31,7 +31,7 @@ class Signatures:
         """None where part of the command is not known: an approval of that says nothing about the next."""
         if ruling.kind in (Kind.CODE_UNSEEN, Kind.FILE_WRITE_UNKNOWN):
             return None
-        key = ruling.signature, step.command, step.context, step.folder
+        key = f"{ruling.signature}\0{ruling.target}", step.command, step.context, step.folder
         if key not in self._known:
             self._known[key] = self._work_out(ruling, step)
         return self._known[key]
@@ -45,6 +45,7 @@ class Signatures:
             signature += (
                 f" (in {self._place.show(step.folder) if marks.is_known(step.folder) else marks.UNKNOWN})"
             )
+        signature += f" (on the {ruling.target})" if ruling.target else ""
         if marks.is_opaque(signature) or marks.BELOW in signature or not (ruling.signature or command.words):
             return None
         if len(signature) > _MAX_LENGTH:

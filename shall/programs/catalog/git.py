@@ -166,7 +166,8 @@ GIT = Program(
             "worktree",
             subcommands=(
                 plain("list"),
-                plain("prune lock unlock repair move", RECORD),
+                plain("prune lock unlock repair", RECORD),
+                plain("move", REWORK),
                 plain("add", values="-b -B --reason", refine=git_arguments.add_worktree),
                 plain("remove", switches="--force", refine=git_arguments.remove_worktree),
             ),
@@ -190,10 +191,10 @@ GIT = Program(
         plain("gc", switches="--prune", refine=git_arguments.collect),
         plain("prune", DROP, dry_run="-n --dry-run"),
         plain(
-            "repack pack-refs maintenance commit-graph update-index write-tree commit-tree rerere "
-            "sparse-checkout",
+            "repack pack-refs maintenance commit-graph write-tree commit-tree rerere sparse-checkout",
             RECORD,
         ),
+        plain("update-index", REWORK),
         plain("read-tree checkout-index", RECORD, when={"-u -f --force": DISCARD}),
         plain("replace", REFS),
         plain("update-ref", values="-m", refine=git_arguments.update_ref),

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from shall.effects import (
@@ -118,6 +119,22 @@ def _revision(words: Sequence[str], default: str = "HEAD") -> str:
     return words[0] if words else default
 
 
+def plainly(refine: Callable[[Invocation], Iterator[Effect]]) -> Callable[[Invocation], Iterator[Effect]]:
+    """Leaves out the details, and so all facts, where the change may reach more than the words show."""
+
+    def without_details(call: Invocation) -> Iterator[Effect]:
+        wider = call.has("--work-tree --recurse-submodules --pathspec-from-file") or any(
+            word.startswith(":") for word in call.operands
+        )
+        for effect in refine(call):
+            yield replace(effect, detail=None) if wider and isinstance(effect, Git) else effect
+        if call.has("--pathspec-from-file") and call.path[-1] == "checkout":
+            yield DISCARD
+
+    return without_details
+
+
+@plainly
 def reset(call: Invocation) -> Iterator[Effect]:
     if call.has("--hard --merge"):
         yield Git("discard", detail=Overwrite(_revision(call.operands), moves_branch=True))
@@ -125,6 +142,7 @@ def reset(call: Invocation) -> Iterator[Effect]:
         yield REWORK
 
 
+@plainly
 def checkout(call: Invocation) -> Iterator[Effect]:
     words, switch = list(call.operands), call.path[-1] == "switch"
     created = call.value("-b -B -c -C --create --force-create --orphan")
@@ -184,6 +202,7 @@ def commit(call: Invocation) -> Iterator[Effect]:
     yield from (Stage(path, "tracked") for path in pathspecs(list(call.operands)))
 
 
+@plainly
 def restore(call: Invocation) -> Iterator[Effect]:
     if call.has("-S --staged") and not call.has("-W --worktree"):
         yield RECORD
@@ -194,6 +213,7 @@ def restore(call: Invocation) -> Iterator[Effect]:
         yield Git("restore", pathspecs(list(call.operands)), detail)
 
 
+@plainly
 def clean(call: Invocation) -> Iterator[Effect]:
     ignored: Literal["no", "too", "only"] = "only" if call.has("-X") else "too" if call.has("-x") else "no"
     forces = sum(flag in ("-f", "--force") for flag, _ in call.flags)
@@ -258,7 +278,9 @@ def add_worktree(call: Invocation) -> Iterator[Effect]:
         if call.has("-B")
         else KEEP
     )
-    yield from map(AddWorktree, call.operands[:1])
+    is_new = call.has("-b -B -d --detach --orphan")
+    for path in call.operands[:1]:
+        yield AddWorktree(path, "" if is_new else _revision(call.operands[1:], posixpath.basename(path)))
 
 
 def remove_worktree(call: Invocation) -> Iterator[Effect]:
@@ -300,8 +322,10 @@ def push(call: Invocation) -> Iterator[Effect]:
 
 
 def move(call: Invocation) -> Iterator[Effect]:
-    if call.has("-f --force") and len(call.operands) == 2:
-        yield Write(call.operands[1], source=call.operands[0])
+    *sources, last = call.operands or [""]
+    for source in sources:
+        yield Delete(source, recursive=True, moved_to=last)
+        yield Write(last, source=source) if call.has("-f --force") else add_to(last)
 
 
 def remove(call: Invocation) -> Iterator[Effect]:

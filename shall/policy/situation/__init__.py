@@ -1,0 +1,136 @@
+"""Holds the rulings on a command's text against what is really there.
+
+A fact can show a ruling to be harmless, name what it would lose, or add a ruling. Where one is not known, the
+ruling on the text stands.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from shall.effects import Act, Deed, Delete, Git, Mirror, Push, Read, ShowRemotes, Stage, Target, Write
+from shall.effects.facts import NotKnown
+from shall.effects.steps import Command, Step
+from shall.policy import names
+from shall.policy.findings import Ruling
+from shall.policy.kinds import Kind, Level, Reach
+from shall.policy.place import Place
+from shall.policy.situation import deletes, discards, overwrites, pushes, secrets, signals, targets
+from shall.policy.situation.ledger import Ledger, covers
+from shall.policy.situation.loss import Moment
+
+Ruled = tuple[Step, Sequence[Ruling]]
+
+_DISCARDS = (Kind.GIT_RESTORE, Kind.GIT_DISCARD, Kind.GIT_CLEAN)
+
+
+class Situation:
+    def __init__(self, ruled: Sequence[Ruled], place: Place, *, edits_are_free: bool = False) -> None:
+        """`edits_are_free` is for the agent's file tools, whose writes are its ordinary work."""
+        self._ruled = ruled
+        self._place = place
+        self._edits_are_free = edits_are_free
+        self._said: set[tuple[Kind, str, str]] = set()
+
+    @cached_property
+    def whole(self) -> Ledger:
+        ledger = Ledger()
+        for step, rulings in self._ruled:
+            ledger.add(step, rulings)
+        return ledger
+
+    def weighed(self) -> Iterator[Ruled]:
+        before = Ledger()
+        for step, rulings in self._ruled:
+            if step.context.remote or not (
+                rulings or isinstance(step.effect, Stage | ShowRemotes | Target | Mirror | Read)
+            ):
+                yield step, rulings
+            else:
+                moment = Moment(step, self._place, self.whole if step.context.unordered else before, self)
+                found = [each for ruling in rulings for each in self._weigh(ruling, moment)]
+                with suppress(NotKnown):
+                    found += filter(self._is_news, _further(moment))
+                yield step, found
+            before.add(step, rulings)
+
+    def is_doomed(self, path: str) -> bool:
+        patterns = self.whole.deleted if names.IN_GIT.search(path) else self._doomed
+        return any(covers(pattern, path) for pattern in patterns)
+
+    def writes_of(self, command: Command) -> list[Write]:
+        return [write for write, writer in self.whole.writes if writer is command]
+
+    @cached_property
+    def _doomed(self) -> list[str]:
+        whole, facts = self.whole, self._place.facts
+        replaced = (write.path for write, _ in whole.writes if write.how in ("replace", "unpack"))
+        discarded = (
+            ruling.paths for _, rulings in self._ruled for ruling in rulings if ruling.kind in _DISCARDS
+        )
+        return [
+            *whole.deleted,
+            *(path for path in replaced if facts.kind_of(path) != "folder"),
+            *itertools.chain(*discarded),
+        ]
+
+    def _weigh(self, ruling: Ruling, moment: Moment) -> list[Ruling]:
+        if self._edits_are_free and ruling.kind is Kind.FILE_WRITE:
+            return [ruling]
+        if ruling.kind is Kind.PROCESS_SIGNAL:
+            ruling = signals.by_port(ruling, moment)
+        if (
+            moment.step.command.targets
+            and ruling.kind.reach is Reach.WORLD
+            and ruling.kind.level > Level.ALLOW
+        ):
+            ruling = targets.aimed(ruling, moment)
+        with suppress(NotKnown):
+            return list(_weighed(ruling, moment))
+        return [ruling]
+
+    def _is_news(self, ruling: Ruling) -> bool:
+        """`git add` and the commit after it see the same files, as a task and its program see one database."""
+        key = ruling.kind, ruling.subject, ruling.signature
+        is_new = key not in self._said
+        self._said.add(key)
+        return is_new
+
+
+def _weighed(ruling: Ruling, moment: Moment) -> Iterator[Ruling]:
+    match effect := moment.step.effect:
+        case Delete():
+            yield from deletes.weigh(effect, ruling, moment)
+        case Mirror(path):
+            yield from deletes.weigh(Delete(path, recursive=True), ruling, moment)
+        case Write():
+            yield from overwrites.weigh(effect, ruling, moment)
+        case Git():
+            yield from discards.weigh(effect, ruling, moment)
+        case Push() if ruling.kind is Kind.GIT_PUSH_LEASE:
+            yield pushes.weigh_lease(effect, ruling, moment)
+        case Read() if ruling.kind is Kind.SECRET_READ:
+            yield secrets.weigh_copy(effect, ruling, moment)
+        case Deed() | Act() if ruling.kind in (Kind.PROCESS_SIGNAL, Kind.MACHINE_DISRUPT):
+            yield signals.weigh(ruling, moment)
+        case _:
+            yield ruling
+
+
+def _further(moment: Moment) -> Iterator[Ruling]:
+    match effect := moment.step.effect:
+        case Push():
+            yield from pushes.further(effect, moment)
+        case Stage(path) if not moment.place.is_secret(path):
+            yield from secrets.in_stage(effect, moment)
+        case ShowRemotes():
+            yield from secrets.in_remotes(moment)
+        case Read(path) if path.endswith("/.git/config"):
+            yield from secrets.in_remotes(moment, path)
+        case Target("test database"):
+            yield from targets.remote_database("test database", moment)
+        case Deed.MIGRATE | Deed.WORK:
+            yield from targets.remote_database("database", moment)
+        case Deed.COLLABORATE:
+            yield from targets.publication(moment)
