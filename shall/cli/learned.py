@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -101,6 +102,8 @@ def forget(
 def _lessons(settings: Settings, all_projects: bool) -> list[Lessons]:
     records = past.read_records(settings)
     everywhere = sorted({record.scope for record in records if record.answer and record.scope})
+    roots = (settings.folders.roots_of(Path(scope)) for scope in everywhere)
+    everywhere = list(dict.fromkeys(str(shared) for shared, _, _ in roots))
     return [
         Lessons(scope, records) for scope in (everywhere if all_projects else [past.this_scope(settings)])
     ]

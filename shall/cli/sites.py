@@ -12,8 +12,8 @@ import typer
 from shall.cli.common import project_of, warn
 from shall.config import Settings, find_project, load_settings
 from shall.config.folders import PROJECT_VARIABLE
+from shall.core.checkouts import checkout_at
 from shall.core.errors import ShallError
-from shall.host.checkouts import checkout_at
 from shall.snapshots import quota, timeline
 from shall.snapshots.database import peek, project_in
 from shall.snapshots.paths import under

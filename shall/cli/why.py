@@ -40,7 +40,8 @@ def why(
             for stop in record.stops
         ]
         past.print_json(
-            past.as_json(record) | {"findings": findings, "approvals": approvals, "prompt": prompt}
+            past.as_json(record)
+            | {"findings": findings, "facts": record.facts, "approvals": approvals, "prompt": prompt}
         )
         return
     past.show_field("ID", record.name)
@@ -62,6 +63,8 @@ def _show_verdict(record: Record, approvals: Sequence[str]) -> None:
     how = f" at level {record.level}, by {record.by}, in {record.ms or 0:,.1f} ms" if record.v else ""
     past.show(("Verdict   ", "dim"), (record.ai_decision, past.STYLES.get(record.ai_decision, "")), how)
     past.show_field("Reason", record.redacted(record.ai_reason or ""))
+    for fact in record.facts:
+        past.show_field("Fact", fact)
     if approvals:
         past.show_field("Approvals", ", ".join(approvals))
     ran = "It ran." if record.executed else "It is not known to have run."

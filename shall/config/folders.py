@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from shall.core.checkouts import checkout_at, root_of
+
 # Names the project. Claude Code sets it for its hooks, and other agents have followed.
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
@@ -35,12 +37,24 @@ class Folders:
         return self.config / "config.toml"
 
     def project_config_file(self, project: Path) -> Path:
-        """The user's own settings for one project, kept where the agent cannot reach them."""
-        return self.config / "projects" / f"{project_key(project)}.toml"
+        """The user's own settings for a repository, kept where the agent cannot reach them.
 
-    def trust_file(self, project: Path) -> Path:
+        Release 0.1 gave a subfolder or worktree a file of its own. That still has the last word.
+        """
+        files = [self.config_file_of(folder) for folder in self.roots_of(project)]
+        return next(filter(Path.exists, reversed(files)), files[0])
+
+    def config_file_of(self, folder: Path) -> Path:
+        return self.config / "projects" / f"{project_key(folder)}.toml"
+
+    def trust_file(self, folder: Path) -> Path:
         """Holds the digest of the `.shall.toml` that the user trusted."""
-        return self.config / "projects" / f"{project_key(project)}.trusted"
+        return self.config / "projects" / f"{project_key(folder)}.trusted"
+
+    def roots_of(self, project: Path) -> tuple[Path, Path, Path]:
+        """Its repository's main worktree, the worktree that it lies in, and itself."""
+        root = root_of(str(project), os.path.realpath(self.home)) if project.is_dir() else None
+        return (Path(checkout_at(root).main), Path(root), project) if root else (project, project, project)
 
 
 def home_of(env: Mapping[str, str]) -> str:

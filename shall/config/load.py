@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
+import itertools
 import tomllib
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -39,8 +41,9 @@ _Variables = tuple[tuple[str, str], ...]
 def load_settings(env: Mapping[str, str], project: Path | None) -> Settings:
     """Cheap enough for every call: the files are read each time, but parsed only when they change."""
     variables = tuple((name, env[name]) for name in (*_FOLDER_VARIABLES, *VARIABLES) if env.get(name))
-    _, files = _locate(variables, project)
-    return _assemble(variables, project, tuple(map(read_file, files)))
+    folders = _folders(variables)
+    roots = folders.roots_of(project) if project else ()
+    return _assemble(variables, roots, tuple(map(read_file, _files(folders, roots))))
 
 
 def read_file(path: Path) -> bytes:
@@ -84,26 +87,43 @@ def nested(dotted_key: str, value: object) -> Table:
 
 
 @functools.lru_cache(maxsize=64)
-def _locate(variables: _Variables, project: Path | None) -> tuple[Folders, tuple[Path, ...]]:
-    folders = Folders.of(dict(variables))
-    if project is None:
-        return folders, (folders.config_file,)
-    of_project = folders.project_config_file(project), project / PROJECT_FILE, folders.trust_file(project)
-    return folders, (folders.config_file, *of_project)
+def _folders(variables: _Variables) -> Folders:
+    return Folders.of(dict(variables))
 
 
 @functools.lru_cache(maxsize=64)
-def _assemble(variables: _Variables, project: Path | None, contents: tuple[bytes, ...]) -> Settings:
-    folders, files = _locate(variables, project)
-    layers = [
-        (str(file), parse_table(content, file)) for file, content in zip(files[:3], contents, strict=False)
-    ]
-    untrusted = None
-    if project is not None and contents[2] and digest(contents[2]) != contents[3].strip():
-        _, table = layers.pop()
-        untrusted = PolicySettings(**{key: table[key] for key in table if key in PolicySettings.model_fields})
-        if untrusted.on_deny == "block":
-            layers.append((str(files[2]), {"on_deny": "block"}))
+def _files(folders: Folders, roots: tuple[Path, ...]) -> tuple[Path, ...]:
+    of_each = (
+        (folders.config_file_of(root), root / PROJECT_FILE, folders.trust_file(root)) for root in roots
+    )
+    return tuple(dict.fromkeys(itertools.chain([folders.config_file], *of_each)))
+
+
+@functools.lru_cache(maxsize=64)
+def _assemble(variables: _Variables, roots: tuple[Path, ...], contents: tuple[bytes, ...]) -> Settings:
+    folders = _folders(variables)
+    content_of = dict(zip(_files(folders, roots), contents, strict=True))
+    layers = [(str(folders.config_file), parse_table(contents[0], folders.config_file))]
+    trusted = {content_of[folders.trust_file(root)].strip() for root in roots}
+    limits: Table | None = None
+    for root in dict.fromkeys(roots):
+        own, shared = folders.config_file_of(root), root / PROJECT_FILE
+        layers.append((str(own), parse_table(content_of[own], own)))
+        # A worktree's own copy takes the place of the main one's.
+        if not content_of[shared] or (root == roots[0] != roots[1] and content_of[roots[1] / PROJECT_FILE]):
+            continue
+        table = parse_table(content_of[shared], shared)
+        if digest(content_of[shared]) not in trusted:
+            limits = limits or {}
+            _merge(
+                limits,
+                {key: table[key] for key in table if key in PolicySettings.model_fields},
+                "",
+                defaultdict(str),
+            )
+            table = {"on_deny": "block"} if PolicySettings(**limits).on_deny == "block" else {}
+        layers.append((str(shared), table))
+    untrusted = None if limits is None else PolicySettings(**limits)
     for name, value in variables:
         if name in VARIABLES:
             layers.append((f"${name}", nested(VARIABLES[name], value)))
@@ -112,7 +132,10 @@ def _assemble(variables: _Variables, project: Path | None, contents: tuple[bytes
     sources: dict[str, str] = {}
     for source, table in layers:
         _merge(merged, table, source, sources)
-    return Settings(_validate(merged, "the merged settings"), folders, project, untrusted, sources)
+    main, worktree, project = roots or (None, None, None)
+    return Settings(
+        _validate(merged, "the merged settings"), folders, project, worktree, main, untrusted, sources
+    )
 
 
 def _merge(merged: Table, table: Table, source: str, sources: dict[str, str], prefix: str = "") -> None:

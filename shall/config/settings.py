@@ -36,7 +36,11 @@ class Options(PolicySettings):
 class Settings:
     options: Options
     folders: Folders
+    # Where the agent was started, the worktree that this lies in, and the repository's main worktree, to
+    # which settings and precedents belong. Outside a repository they are one.
     project: Path | None
+    root: Path | None
+    shared: Path | None
     # An untrusted `.shall.toml`, which can only tighten.
     untrusted: PolicySettings | None
     # For each dotted key that was set, the files or the variable that it came from.

@@ -8,7 +8,7 @@ from shall.config import Settings
 from shall.core.calls import Call, Verdict
 from shall.core.diagnostics import Diagnostics
 from shall.core.threads import within
-from shall.gate import relief, rules, verdicts
+from shall.gate import memory, relief, rules, verdicts
 from shall.gate.events import catch_up, diagnostics_of
 from shall.gate.modes import LIVE, Mode
 from shall.gate.verdicts import Standing
@@ -88,6 +88,9 @@ class _Decision:
             latest, cover = self._save(assessment)
             if not set(latest.stops) <= set(standing.stops):
                 standing, verdict = latest, latest.by_rules()
+        if self._mode.record:
+            with self._diagnostics.passing_over("noting what a call will make"):
+                memory.expect(call, settings, assessment)
         if cover and verdict.decision != "allow":
             verdict = standing.with_note(verdict, relief.promise(call, assessment, cover, self._ref))
         return Judgement(
@@ -110,6 +113,7 @@ class _Decision:
                     ref=self._ref,
                     seconds=time.monotonic() - self._started,
                     stops=judgement.stops,
+                    facts=[finding for finding in judgement.assessment.findings if finding.fact],
                     for_model=judgement.assessment.for_model,
                     prompt=judgement.opinion.prompt if judgement.opinion else None,
                     saved=judgement.saved,

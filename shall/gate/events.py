@@ -7,13 +7,15 @@ from shall import history, snapshots
 from shall.config import Folders, Settings
 from shall.core.calls import Call, Caller
 from shall.core.diagnostics import Diagnostics
-from shall.gate import rules
+from shall.gate import memory, rules
 
 
 def note_ran(call: Call) -> None:
     diagnostics = diagnostics_of(call.env)
     with diagnostics.passing_over("saving the state after a call"):
         snapshots.note_end(Folders.of(call.env).state, history.call_key(call))
+    with diagnostics.passing_over("noting what a call made"):
+        memory.note_ran(call, rules.settings_for(call))
     with diagnostics.passing_over("noting that a call ran"):
         settings = rules.settings_for(call)
         catch_up(call, settings, diagnostics)

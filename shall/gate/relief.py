@@ -64,6 +64,8 @@ def can_help(call: Call, settings: Settings, assessment: Assessment) -> bool:
 
 def uncovered(call: Call, settings: Settings, assessment: Assessment, cover: Cover) -> tuple[Finding, ...]:
     stops = assessment.stops
+    if cover.whole and cover.keeps_work:
+        stops = tuple(finding for finding in stops if finding.by_user or not finding.own)
     if assessment.partial or not (
         stops and cover.whole and (call.sandboxed or settings.options.snapshot.trust)
     ):

@@ -20,6 +20,8 @@ from shall.config.section import not_known
 from shall.core.calls import Call, Caller, Files
 from shall.core.errors import ShallError
 from shall.effects.paths import is_within
+from shall.history import sessions
+from shall.host.deadline import SECONDS
 from shall.host.machine import Host
 from shall.policy import Assessment, Level
 from shall.policy.assess import Policy, assess_guards
@@ -47,10 +49,20 @@ def settings_for(call: Caller) -> Settings:
 
 
 def assess(call: Call, settings: Settings) -> Assessment:
-    project = str(settings.project) if settings.project else None
+    with host_for(call, settings) as host:
+        return _assess(call, policy_for(call, settings, host))
+
+
+def host_for(call: Caller, settings: Settings, seconds: float = SECONDS) -> Host:
     env = {**call.env, "HOME": os.path.realpath(settings.folders.home)}
-    with Host(project, env, sandboxed=call.sandboxed) as host:
-        return _assess(call, _policy_for(call, settings, host))
+    recall = functools.partial(sessions.recall, call)
+    return Host(_root_of(call, settings), env, sandboxed=call.sandboxed, recall=recall, seconds=seconds)
+
+
+def _root_of(call: Caller, settings: Settings) -> str | None:
+    """The sandbox shows only the folder that it was started in."""
+    root = settings.project if call.sandboxed else settings.root
+    return str(root) if root else None
 
 
 def _assess(call: Call, policy: Policy) -> Assessment:
@@ -61,15 +73,13 @@ def _assess(call: Call, policy: Policy) -> Assessment:
         variables.setdefault("VIRTUAL_ENV", env.get("CONDA_PREFIX", ""))
     cwd = place.facts.real_path(os.path.abspath(call.cwd))
     scene = Scene(cwd, place.project, variables, place.facts, functools.cache(place.is_secret))
-    steps, for_model, _ = analyse(call.action, scene)
-    return (
-        assess_guards(steps, policy)
-        if isinstance(call.action, Files)
-        else assess_steps(steps, policy, for_model)
-    )
+    steps, for_model, downloads = analyse(call.action, scene)
+    if isinstance(call.action, Files):
+        return assess_guards(steps, policy)
+    return replace(assess_steps(steps, policy, for_model), downloads=downloads)
 
 
-def _policy_for(call: Caller, settings: Settings, host: Host) -> Policy:
+def policy_for(call: Caller, settings: Settings, host: Host) -> Policy:
     env = call.env
     home = host.real_path(str(settings.folders.home))
     levels, limits = levels_of(settings)
@@ -87,7 +97,7 @@ def _policy_for(call: Caller, settings: Settings, host: Host) -> Policy:
     # These hold API keys and saved `.env` files.
     secret_globs += [real(str(settings.folders.config)), real(str(settings.folders.state))]
     place = Place(
-        project=str(settings.project) if settings.project else None,
+        project=_root_of(call, settings),
         home=home,
         facts=host,
         agents=_AGENT_NAMES,

@@ -28,6 +28,7 @@ def log(
     ref: str,
     seconds: float,
     stops: Sequence[Finding] = (),
+    facts: Sequence[Finding] = (),
     for_model: str = "",
     prompt: str | None = None,
     saved: bool = False,
@@ -40,6 +41,7 @@ def log(
     command = _kept(text, MAX_COMMAND)
     optional: dict[str, object] = {
         "project": settings.project and str(settings.project),
+        "repository": settings.shared != settings.project and str(settings.shared),
         "agent": origin.agent,
         "session": origin.session,
         "sandboxed": call.sandboxed,
@@ -47,6 +49,7 @@ def log(
         "saved": saved,
         "omitted": max(0, len(text) - MAX_COMMAND),
         "stops": [_stop(finding) for finding in stops[:MAX_STOPS]],
+        "facts": [_kept(f"`{excerpt(_kept(f.part, 200))}`: {f.fact}", 500) for f in facts[:MAX_STOPS]],
         "prompt": prompt and fingerprint(prompt),
     }
     fields: dict[str, object] = {
@@ -93,7 +96,7 @@ def prompt_of(record: Record, settings: Settings) -> str | None:
 
 def describe(finding: Finding) -> str:
     """The finding as one line. Its part is redacted before it is cut short, which could disguise a secret."""
-    part, sentence = _kept(finding.part, 200), excerpt(_kept(finding.sentence, 400), 300)
+    part, sentence = _kept(finding.part, 200), excerpt(_kept(finding.sentence, 700), 600)
     return str(replace(finding, part=part, sentence=sentence))
 
 

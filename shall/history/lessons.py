@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from shall.config import Settings
+from shall.core.checkouts import checkout_at, root_of
 from shall.core.errors import ShallError
+from shall.effects.paths import is_within
 from shall.history.examples import LearnedExample, examples, likest
 from shall.history.precedents import Precedent, precedents
 from shall.history.record import Record, fingerprint, scope_of
@@ -22,7 +24,7 @@ class Lessons:
 
     @cached_property
     def precedents(self) -> Mapping[str, Precedent]:
-        return precedents(self.answers)
+        return precedents(self.answers, self.scope)
 
     @cached_property
     def examples(self) -> Sequence[LearnedExample]:
@@ -38,8 +40,8 @@ class Lessons:
     def _passes(self, finding: Finding) -> bool:
         if finding.level is not Level.JUDGE or not finding.signature:
             return False
-        precedent = self.precedents.get(fingerprint(finding.signature))
-        return precedent is not None and precedent.status == "active"
+        known = (self.precedents.get(fingerprint(each)) for each in (finding.signature, *finding.formerly))
+        return any(precedent and precedent.status == "active" for precedent in known)
 
 
 def lessons_for(cwd: str, settings: Settings) -> Lessons:
@@ -56,8 +58,11 @@ _remembered = functools.lru_cache(maxsize=4)(Lessons)
 
 
 def belongs_to(scope: str, record: Record) -> bool:
-    """The original logged no project, so its records go by their folder."""
-    return record.scope == scope if record.v else _lies_in(record.cwd or "", scope)
+    """The original logged no project, and release 0.1 took each subfolder and worktree for one."""
+    if record.v and record.scope == scope:
+        return True
+    folder = record.project if record.v else record.cwd
+    return not record.repository and _lies_in(folder or "", scope, only_in_git=bool(record.v))
 
 
 def mark_forgotten(settings: Settings, lessons: Mapping[Record, Sequence[str]]) -> None:
@@ -74,11 +79,12 @@ def mark_forgotten(settings: Settings, lessons: Mapping[Record, Sequence[str]]) 
 
 
 @functools.lru_cache(maxsize=1024)
-def _lies_in(cwd: str, project: str) -> bool:
+def _lies_in(cwd: str, project: str, *, only_in_git: bool) -> bool:
     """A repository nested in the project is another project."""
     if not os.path.isabs(cwd) or "\0" in cwd:
         return False
     folder = os.path.realpath(cwd)
-    while folder.startswith(project + "/") and not os.path.lexists(folder + "/.git"):
-        folder = os.path.dirname(folder)
-    return folder == project
+    root = root_of(folder)
+    if root and checkout_at(root).main == project:
+        return True
+    return not only_in_git and is_within(folder, project) and not is_within(root or "/", project)

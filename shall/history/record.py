@@ -54,6 +54,8 @@ class Record:
     by: str | None = None
     ms: float | None = None
     project: str | None = None
+    # The repository's main worktree, where that is not `project`.
+    repository: str | None = None
     agent: str | None = None
     session: str | None = None
     sandboxed: bool = False
@@ -67,6 +69,8 @@ class Record:
     # The command as a model may see it, where that differs.
     for_model: str | None = None
     stops: tuple[Stop, ...] = ()
+    # What the machine showed about its parts.
+    facts: tuple[str, ...] = ()
     # The name under which the model's prompt is kept.
     prompt: str | None = None
     # The file in which the outcome will appear, and its size at the time of the ask.
@@ -101,7 +105,7 @@ class Record:
     @cached_property
     def scope(self) -> str | None:
         """Where its answer holds: in the project or, outside any, in that one folder."""
-        return self.project or self.cwd
+        return self.repository or self.project or self.cwd
 
     @cached_property
     def name(self) -> str:
@@ -160,4 +164,4 @@ def new_ref() -> str:
 
 def scope_of(cwd: str, settings: Settings) -> str:
     """What `Record.scope` is for a call made in `cwd`."""
-    return str(settings.project or cwd)
+    return str(settings.shared or cwd)

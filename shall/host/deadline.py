@@ -17,12 +17,13 @@ T = TypeVar("T")
 class Deadline:
     """It starts with the first fact that is asked for."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = SECONDS) -> None:
+        self._seconds = seconds
         self._end: float | None = None
 
     def left(self) -> float:
         """Raises `NotKnown` if that is nothing."""
-        self._end = self._end or time.monotonic() + SECONDS
+        self._end = self._end or time.monotonic() + self._seconds
         if (left := self._end - time.monotonic()) <= 0:
             raise NotKnown("it took too long")
         return left

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from shall.host.checkouts import branch_in, git_folder, root_of
+from shall.core.checkouts import branch_in, git_folder, root_of
 from shall.host.links import links_on
 
 _MAX_TEXT_BYTES = 256 * 1024

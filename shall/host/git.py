@@ -23,7 +23,7 @@ from dulwich.objects import Commit, ObjectID, SubmoduleEncountered, Tag
 from dulwich.reflog import read_reflog
 from dulwich.refs import DiskRefsContainer
 
-from shall.host.checkouts import Checkout, branch_in
+from shall.core.checkouts import Checkout, branch_in
 
 Index = dict[bytes, IndexEntry | ConflictedIndexEntry]
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from shall.core.checkouts import checkout_at, root_of
 from shall.effects import Processes, Target
 from shall.effects.facts import NotKnown, Process, System, Unsaved
 from shall.effects.paths import is_within
 from shall.host import processes
 from shall.host.caches import is_cache
-from shall.host.checkouts import checkout_at, root_of
-from shall.host.deadline import Deadline, fact
+from shall.host.deadline import SECONDS, Deadline, fact
 from shall.host.disk import Disk
 from shall.host.session import Made, stamp_of
 
@@ -38,10 +38,11 @@ class Host(Disk):
         *,
         sandboxed: bool = False,
         recall: Callable[[], Made] = Made,
+        seconds: float = SECONDS,
     ) -> None:
         """`env` has the real home folder. `recall` gives what the caller's session has made."""
         super().__init__(project if sandboxed and project else "/")
-        self.deadline = Deadline()
+        self.deadline = Deadline(seconds)
         self._project = project
         self._env = env
         self._sandboxed = sandboxed

@@ -1,13 +1,18 @@
 """What one session of an agent has made, as it is remembered between its calls."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 # Past this many of a sort, the oldest are forgotten, which only makes verdicts stricter.
 MAX_ITEMS = 2000
 _MAX_STARTS = 200
+_MAX_EXPECTED = 16
 # During a longer call the user may well have been at work too.
 MAX_SECONDS = 120
+
+# Whether a folder is not worth looking into.
+Skip = Callable[[str], bool]
 
 
 @dataclass
@@ -26,6 +31,29 @@ class Start:
 
 
 @dataclass
+class Expected:
+    """What a call will have made, if it runs."""
+
+    began: float
+    wall: float
+    background: bool = False
+    # Empty unless it runs code, or may leave something running.
+    programs: list[str] = field(default_factory=list)
+    # The files that it writes, and the folders that it creates.
+    files: list[str] = field(default_factory=list)
+    sources: dict[str, list[str]] = field(default_factory=dict)
+    moved: list[str] = field(default_factory=list)
+    worktrees: list[str] = field(default_factory=list)
+    # The downloads that it writes over.
+    replaced: list[str] = field(default_factory=list)
+    # The commit that each worktree is at.
+    heads: dict[str, str] = field(default_factory=dict)
+    # If it may write files that it does not name: where it works, and others' unsaved files there.
+    root: str = ""
+    of_others: list[str] | None = None
+
+
+@dataclass
 class Made:
     # Files of which git lacks nothing but the session's own work, each as the session left it.
     files: dict[str, list[int]] = field(default_factory=dict)
@@ -38,6 +66,8 @@ class Made:
     # With the author's time of each, which a rebase keeps.
     commits: dict[str, int] = field(default_factory=dict)
     starts: list[Start] = field(default_factory=list)
+    # The calls that have not been reported as ended, by their keys.
+    expected: dict[str, Expected] = field(default_factory=dict)
 
     def owns(self, path: str) -> bool:
         return path in self.files and self.files[path] == stamp_of(path)
@@ -45,9 +75,12 @@ class Made:
     def trim(self) -> None:
         self.files = dict(list(self.files.items())[-MAX_ITEMS:])
         self.commits = dict(list(self.commits.items())[-MAX_ITEMS:])
-        self.sources = {path: sources for path, sources in self.sources.items() if path in self.files}
+        self.sources = {
+            path: sources for path, sources in self.sources.items() if sources and path in self.files
+        }
         for items in self.moved, self.downloads, self.worktrees:
             items[:] = list(dict.fromkeys(items))[-MAX_ITEMS:]
+        self.expected = dict(list(self.expected.items())[-_MAX_EXPECTED:])
         del self.starts[:-_MAX_STARTS]
 
 

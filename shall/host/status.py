@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from dulwich.objects import Commit, ObjectID
 
+from shall.core.checkouts import branch_in, git_folder
 from shall.effects.facts import NotKnown, Stashed
-from shall.host.checkouts import branch_in, git_folder
 from shall.host.deadline import Deadline, fact
 from shall.host.worktree import Worktree
 
@@ -161,6 +161,15 @@ class Status:
             with open(path, "rb") as file:
                 new = file.read(_MAX_TEXT + 1)
         return _text(old), _text(new)
+
+    @fact
+    def head_name(self) -> str:
+        return self.worktree.head.id.decode() if self.worktree.head else ""
+
+    @fact
+    def commits_since(self, head: str) -> list[Commit]:
+        tips = [self.worktree.head.id] if self.worktree.head else []
+        return self._repository.beyond(tips, [ObjectID(head.encode())] if head else []).commits
 
     def inner(self, path: str) -> str:
         if not f"{path}/".startswith(self.root + "/"):

@@ -33,7 +33,14 @@ def assess(steps: Sequence[Step], policy: Policy, for_model: str = "") -> Assess
     unnamed = any(
         not f.paths and (f.reach is Reach.MACHINE or Trait.UNSEEN in f.kind.traits) for f in findings
     )
-    return Assessment(findings, for_model, _snapshot_trigger(findings), unnamed, ledger=situation.whole)
+    return Assessment(
+        findings,
+        for_model,
+        _snapshot_trigger(findings),
+        unnamed,
+        new_worktrees=situation.place.new_worktrees,
+        ledger=situation.whole,
+    )
 
 
 def assess_guards(steps: Sequence[Step], policy: Policy) -> Assessment:

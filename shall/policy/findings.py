@@ -1,5 +1,6 @@
 """What the policy says about a command."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,8 +23,7 @@ class Ruling(NamedTuple):
     reach: Reach | None = None
     # Beside the kind's own.
     capabilities: frozenset[str] = frozenset()
-    # What the machine shows about it: that it does no harm, that it takes only the session's own work, or what
-    # harm it does.
+    # What the machine shows, and whether that is no harm, or the loss of the session's own work alone.
     fact: str = ""
     harmless: bool = False
     own: bool = False
@@ -80,7 +80,9 @@ class Assessment:
     touches_unnamed: bool = False
     # Only part of the policy was applied, so the lack of a finding is no reason to allow it.
     partial: bool = False
-    # What all its steps do, for the session's memory.
+    # For the session's memory: what all its steps do, and the files and worktrees that it adds.
+    downloads: Sequence[str] = ()
+    new_worktrees: Sequence[str] = ()
     ledger: "Ledger | None" = field(default=None, compare=False)
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shall.host.checkouts import checkout_at, root_of
+from shall.core.checkouts import checkout_at, root_of
 from shall.snapshots import paths
 
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ class Situation:
     def __init__(self, ruled: Sequence[Ruled], place: Place, *, edits_are_free: bool = False) -> None:
         """`edits_are_free` is for the agent's file tools, whose writes are its ordinary work."""
         self._ruled = ruled
-        self._place = place
+        self.place = place
         self._edits_are_free = edits_are_free
         self._said: set[tuple[Kind, str, str]] = set()
 
@@ -48,7 +48,7 @@ class Situation:
             ):
                 yield step, rulings
             else:
-                moment = Moment(step, self._place, self.whole if step.context.unordered else before, self)
+                moment = Moment(step, self.place, self.whole if step.context.unordered else before, self)
                 found = [each for ruling in rulings for each in self._weigh(ruling, moment)]
                 with suppress(NotKnown):
                     found += filter(self._is_news, _further(moment))
@@ -64,7 +64,7 @@ class Situation:
 
     @cached_property
     def _doomed(self) -> list[str]:
-        whole, facts = self.whole, self._place.facts
+        whole, facts = self.whole, self.place.facts
         replaced = (write.path for write, _ in whole.writes if write.how in ("replace", "unpack"))
         discarded = (
             ruling.paths for _, rulings in self._ruled for ruling in rulings if ruling.kind in _DISCARDS
@@ -91,7 +91,7 @@ class Situation:
         return [ruling]
 
     def _is_news(self, ruling: Ruling) -> bool:
-        """`git add` and the commit after it see the same files, as a task and its program see one database."""
+        """`git add` and the commit after it see the same files, as a task and its program one database."""
         key = ruling.kind, ruling.subject, ruling.signature
         is_new = key not in self._said
         self._said.add(key)

@@ -54,6 +54,7 @@ class Ledger:
     deleted: list[str] = field(default_factory=list)
     carried: list[Carried] = field(default_factory=list)
     changes: list[tuple[Git, Command]] = field(default_factory=list)
+    git_folders: set[str] = field(default_factory=set)
     stages: list[tuple[Stage, Command]] = field(default_factory=list)
     # The commands that run code, and so may change any file.
     unseen: list[Command] = field(default_factory=list)
@@ -102,6 +103,7 @@ class Ledger:
             case Stage():
                 self.stages.append((effect, command))
             case Git():
+                self.git_folders.add(step.folder)
                 self._note_change(effect, command)
             case SwitchBranch(branch):
                 self.branch = branch
@@ -125,6 +127,14 @@ class Ledger:
             self.gone_refs += change.detail.names
         elif change.detail is None and change.change != "branch-or-path":
             self.advanced.add(self.branch)
+
+    @property
+    def leaves_traces(self) -> bool:
+        return bool(self.writes or self.carried or self.changes or self.unseen or self.lingers)
+
+    @property
+    def reworks_files(self) -> bool:
+        return any(_reworks_files(change) for change, _ in self.changes)
 
     def git_changes(self, but: Command) -> Iterator[Git]:
         return (change for change, command in self.changes if command is not but)

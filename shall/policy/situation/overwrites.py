@@ -42,7 +42,7 @@ def weigh(effect: Write, ruling: Ruling, moment: Moment) -> Iterator[Ruling]:
 
 def _replaced(effect: Write, moment: Moment) -> list[Unsaved]:
     """The files that are there now."""
-    place, facts = moment.place, moment.place.facts
+    facts = moment.place.facts
     if effect.source:
         pairs = [(source, path) for source, path in _pairs(effect, moment) if source != path]
     elif UNCERTAIN.search(effect.path) and not facts.kind_of(effect.path) and effect.content is None:

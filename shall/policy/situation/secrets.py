@@ -21,7 +21,7 @@ _MAX_SEARCHED = 1000
 
 def in_stage(effect: Stage, moment: Moment) -> Iterator[Ruling]:
     git, place = repository_at(moment), moment.place
-    files = {path: in_index for path, in_index in _staged_files(effect, git, moment)}
+    files = dict(_staged_files(effect, git, moment))
     written = {w.path: w.content for w, _ in moment.before.writes if w.content and marks.is_known(w.content)}
     suspects = sorted(files, key=lambda path: not place.is_secret(path))
     for path in suspects[:_MAX_SEARCHED]:

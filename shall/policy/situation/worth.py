@@ -34,8 +34,8 @@ _AMBIGUOUS_FOLDER = pattern(
 _JUNK = pattern(
     r"<names>$",
     names="*.pyc *.pyo *.o *.obj *.a *.so *.so.* *.dylib *.class *.beam *.log *.log.* *.tmp *.temp *.rej "
-    ".*.swp *.pid *.prof *.pprof *.profraw *.gcda *.gcno *.tsbuildinfo *.js.map *.css.map *.ts.map *.whl *.aux "
-    "*.toc *.fls *.fdb_latexmk *.synctex.gz *.snap.new *.cover .coverage .coverage.* coverage.xml "
+    ".*.swp *.pid *.prof *.pprof *.profraw *.gcda *.gcno *.tsbuildinfo *.js.map *.css.map *.ts.map *.whl "
+    "*.aux *.toc *.fls *.fdb_latexmk *.synctex.gz *.snap.new *.cover .coverage .coverage.* coverage.xml "
     "coverage.json coverage.html lcov.info junit.xml .DS_Store Thumbs.db nohup.out cover*.out .eslintcache "
     "tmp tmp.* tmp_* tmp-* temp.* temp_* temp-* *_tmp.* *.tmp.* index.lock",
 )
@@ -57,7 +57,8 @@ _DOCUMENT = pattern(
 )
 _RESULT = pattern(
     r".*\.<ends>$",
-    ends="sql csv tsv jsonl parquet ckpt pt pth safetensors gguf h5 npy npz pkl pdf jpg jpeg heic mov mp4 wav md",
+    ends="sql csv tsv jsonl parquet ckpt pt pth safetensors gguf h5 npy npz pkl pdf "
+    "jpg jpeg heic mov mp4 wav md",
 )
 # Deeper in a build's folder, such files are the build's own.
 _MAX_DEPTH = 2

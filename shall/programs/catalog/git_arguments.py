@@ -245,11 +245,8 @@ def branch(call: Invocation) -> Iterator[Effect]:
 
 def tag(call: Invocation) -> Iterator[Effect]:
     if call.operands and not call.has("-l --list -n -v"):
-        yield (
-            RECORD
-            if call.has("-d --delete -f --force")
-            else Git("record", detail=KeepsWork(call.operands[0]))
-        )
+        deleted = MoveRefs(tuple(f"refs/tags/{name}" for name in call.operands))
+        yield Git("record", detail=deleted if call.has("-d --delete") else KeepsWork(call.operands[0]))
 
 
 def stash(call: Invocation) -> Iterator[Effect]:

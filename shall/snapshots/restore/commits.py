@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from shall.core.checkouts import Checkout
 from shall.core.text import excerpt
-from shall.host.checkouts import Checkout
 from shall.snapshots.restore.gitstate import GitState, is_object
 from shall.snapshots.restore.plan import Line
 from shall.snapshots.restore.state import Edits

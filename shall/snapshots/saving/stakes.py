@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from shall.host.checkouts import checkout_at, root_of
+from shall.core.checkouts import checkout_at, root_of
 from shall.snapshots.paths import outermost, parent, within
 from shall.snapshots.scope import Scope
 

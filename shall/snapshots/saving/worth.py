@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING
 
-from shall.host.checkouts import checkout_at, root_of
+from shall.core.checkouts import checkout_at, root_of
 from shall.snapshots.entries import CHUNK
 from shall.snapshots.paths import below, child, name_of
 from shall.snapshots.scope import Scope
