@@ -9,7 +9,9 @@ from typing import Literal
 
 from shall.effects.git import Detail
 
-Language = Literal["shell", "python", "javascript", "ruby", "perl", "php", "sed", "awk", "sql", "other"]
+Language = Literal[
+    "shell", "python", "javascript", "ruby", "perl", "php", "sed", "awk", "sql", "powershell", "other"
+]
 # What a `Stage` takes, each beside what the one before does. "named" is a choice that we cannot follow.
 Takes = Literal["named", "staged", "tracked", "untracked", "ignored"]
 
@@ -128,6 +130,14 @@ class Write:
 
 
 @dataclass(frozen=True, slots=True)
+class MayWrite:
+    """A path, as typed, that is given to a flag which the catalog does not know."""
+
+    path: str
+    flag: str
+
+
+@dataclass(frozen=True, slots=True)
 class Delete:
     path: str
     recursive: bool = False
@@ -197,8 +207,6 @@ class Stage:
     """Stages or commits the files under `path` or, with `whole`, all in its repository."""
 
     path: str
-    # The branch that it checks out, if that may exist already.
-    branch: str = ""
     takes: Takes = "untracked"
     whole: bool = False
 
@@ -311,5 +319,5 @@ class RunTask:
 Effect = (
     Deed | Act | Read | Write | Delete | ChangeMode | Mirror | Link | Connect | Git | Stage | Push
     | SwitchBranch | Unknown | Prints | Enter | Remote | Run | RunCode | RunFile | RunTask
-    | Target | Processes | AddWorktree | ShowRemotes
+    | Target | Processes | AddWorktree | ShowRemotes | MayWrite
 )  # fmt: skip

@@ -22,6 +22,11 @@ def note_ran(call: Call) -> None:
         history.mark_ran(call, settings)
 
 
+def note_rejected(call: Call) -> None:
+    with diagnostics_of(call.env).passing_over("noting that the user said no"):
+        history.mark_rejected(call, rules.settings_for(call))
+
+
 def note_session(caller: Caller) -> None:
     """A session started, paused or ended."""
     diagnostics = diagnostics_of(caller.env)

@@ -20,7 +20,7 @@ from shall.policy import Assessment
 from shall.policy.place import Place, Zone, certain_part
 from shall.policy.situation.deletes import unsaved_at
 from shall.policy.situation.ledger import Ledger, covers
-from shall.policy.situation.worth import is_tools_folder, worth_of
+from shall.policy.situation.worth import is_tools_folder, rating_of
 
 # This is spent on calls that the rules let through, so it is less than a verdict may take.
 _SECONDS = 1.0
@@ -120,7 +120,7 @@ def _holds_others_work(path: str, place: Place, *, temp: bool = False) -> bool:
     ):
         return temp and not facts.made_by_session(path)
     return any(
-        not facts.made_by_session(file.path) and (temp or worth_of(file, place))
+        not facts.made_by_session(file.path) and (temp or rating_of(file, place))
         for file in unsaved_at(path, place)
     )
 

@@ -26,6 +26,8 @@ def take(call: Call, settings: Settings, assessment: Assessment, ref: str, *, dr
             risk = _risk_of_command(call, call.action, settings, assessment)
         case Files():
             risk = _risk_of_file_tool(call, call.action)
+        case _:
+            risk = None
     if risk is None or (dry_run and not assessment.stops):
         return NO_COVER
     if dry_run:

@@ -17,7 +17,7 @@ from shall.config.folders import PROJECT_VARIABLE
 from shall.config.load import PROJECT_FILE
 from shall.config.policy import PolicySettings
 from shall.config.section import not_known
-from shall.core.calls import Call, Caller, Files
+from shall.core.calls import Call, Caller, Shell
 from shall.core.errors import ShallError
 from shall.effects.paths import is_within
 from shall.history import sessions
@@ -74,7 +74,7 @@ def _assess(call: Call, policy: Policy) -> Assessment:
     cwd = place.facts.real_path(os.path.abspath(call.cwd))
     scene = Scene(cwd, place.project, variables, place.facts, functools.cache(place.is_secret))
     steps, for_model, downloads = analyse(call.action, scene)
-    if isinstance(call.action, Files):
+    if not isinstance(call.action, Shell):
         return assess_guards(steps, policy)
     return replace(assess_steps(steps, policy, for_model), downloads=downloads)
 

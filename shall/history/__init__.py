@@ -3,7 +3,7 @@
 from shall.history.approvals import is_approved, use_approval
 from shall.history.journal import describe, log
 from shall.history.lessons import lessons_for
-from shall.history.outcomes import mark_ran, settle
+from shall.history.outcomes import mark_ran, mark_rejected, settle
 from shall.history.record import call_key, new_ref
 from shall.history.store import records_of
 
@@ -14,6 +14,7 @@ __all__ = [
     "lessons_for",
     "log",
     "mark_ran",
+    "mark_rejected",
     "new_ref",
     "records_of",
     "settle",

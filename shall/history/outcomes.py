@@ -98,3 +98,15 @@ def _search(path: str, asks: Sequence[Record]) -> dict[str, Outcome]:
     # An ask whose outcome was found keeps its place, in case the history cannot be written just now.
     _searched.update({ask: max(position, starts[ask]) for ask in asks if ask.name not in found})
     return found
+
+
+def mark_rejected(call: Call, settings: Settings) -> None:
+    """For a client that reports the person's no by itself."""
+
+    def choose(records: Sequence[Record]) -> Changes:
+        asks = (r for r in reversed(records) if (r.id, r.session) == (call.origin.id, call.origin.session))
+        ask = next(asks, None)
+        return {ask: {"outcome": "rejected"}} if ask and ask.stopped and not ask.outcome else {}
+
+    if not call.sandboxed and (history := history_of(settings)):
+        history.amend(choose)

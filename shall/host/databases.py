@@ -14,6 +14,7 @@ Reader = Callable[[str], str | None]
 _ADDRESS = re.compile(
     r"(?:\w+_)?(?:(?:DATABASE|DB|POSTGRES(?:QL)?|PG|MYSQL|MARIADB|MONGO(?:DB)?|MSSQL|DATASOURCE)"
     r"(?:_PRISMA|_CONNECTION)?_(?:URL|URI|DSN|STRING|HOST(?:NAME)?))|PGHOST|DIRECT_URL"
+    r"|GOOSE_DBSTRING|FLYWAY_URL|LIQUIBASE_COMMAND_URL|ConnectionStrings__\w+"
 )
 # These point at a copy, or at nothing that is used unless the command says so.
 _ASIDE = re.compile(

@@ -63,6 +63,12 @@ class Beyond(NamedTuple):
     certain: bool
 
 
+class _IgnoreRules(IgnoreFilterManager):
+    def _is_dir(self, path: str) -> bool:
+        """To git a link is no folder, so `node_modules/` does not match one."""
+        return super()._is_dir(path) and not os.path.islink(os.path.join(self._top_path, path))
+
+
 class Repository:
     """Each fact is read when first asked for. Use it in a `with`, which closes the packs."""
 
@@ -135,12 +141,16 @@ class Repository:
         """`path` is relative to the worktree's root."""
         return bool(self._ignore_rules.is_ignored(path))
 
+    def is_all_ignored(self, folder: str) -> bool:
+        """Under `data/*` the folder counts as ignored, but a later rule can still bring a file back."""
+        return self._ignore_rules.may_prune_directory(folder + "/")
+
     @cached_property
     def _ignore_rules(self) -> IgnoreFilterManager:
         personal = self.setting("core.excludesfile", f"{self._settings}/git/ignore")
         paths = os.path.join(self._home, personal.removeprefix("~/")), f"{self.checkout.common}/info/exclude"
         filters = [IgnoreFilter.from_path(path) for path in paths if os.path.isfile(path)]
-        return IgnoreFilterManager(self.checkout.root, filters, self.setting("core.ignorecase") == "true")
+        return _IgnoreRules(self.checkout.root, filters, self.setting("core.ignorecase") == "true")
 
     def resolve(self, revision: str) -> Commit:
         """Raises `LookupError` for what is absent, or is spelt in a way that this does not read."""

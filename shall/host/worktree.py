@@ -96,7 +96,7 @@ class Worktree:
     ) -> Iterator[tuple[str, bool]]:
         """Each file with whether it is ignored. A nested repository is given as its `.git`."""
         repository, files = self.repository, self.repository.index.files
-        pending = [(folder, bool(folder) and repository.is_ignored(folder))]
+        pending = [(folder, bool(folder) and repository.is_all_ignored(folder))]
         while pending:
             self._deadline.left()
             folder, all_ignored = pending.pop()
@@ -124,7 +124,9 @@ class Worktree:
 
     def _matches_ignore_rule(self, path: str, is_folder: bool) -> bool:
         """A folder with tracked files is entered anyway, and its untracked files are then asked about."""
-        return not (is_folder and path in self.repository.index.folders) and self.repository.is_ignored(path)
+        if is_folder:
+            return path not in self.repository.index.folders and self.repository.is_all_ignored(path)
+        return self.repository.is_ignored(path)
 
     def has_unpushed_work(self) -> bool:
         refs = self.repository.refs

@@ -8,7 +8,7 @@ from shall.core.text import excerpt
 from shall.effects import AddWorktree, Deed, Read, intent, marks
 from shall.effects.paths import UNCERTAIN
 from shall.effects.steps import Command, Ran, Step
-from shall.policy import rulings
+from shall.policy import files, rulings
 from shall.policy.capabilities import YAH_CAPABILITIES
 from shall.policy.findings import Assessment, Finding, Ruling
 from shall.policy.kinds import Kind, Level, Reach, Trait
@@ -60,12 +60,18 @@ def _findings_of(
     signatures = Signatures(place)
     ruled = [(step, list(rulings.rule(step, place))) for step in steps]
     situation = Situation(ruled, place, edits_are_free=edits_are_free)
-    distinct: dict[tuple[str, str, str, Level, str | None], Finding] = {}
+    distinct: dict[object, Finding] = {}
     for step, found in situation.weighed():
         for finding in _findings(step, found, policy, signatures):
-            distinct.setdefault(
-                (finding.kind, finding.sentence, finding.part, finding.level, finding.signature), finding
+            key = (
+                finding.kind,
+                finding.sentence,
+                finding.part,
+                finding.typed,
+                finding.level,
+                finding.signature,
             )
+            distinct.setdefault(key, finding)
     findings = list(distinct.values())
     capabilities = frozenset(name for finding in findings for name in finding.capabilities)
     findings += [*levels.of_whole(capabilities), *(limits.of_whole(capabilities) if limits else ())]
@@ -79,9 +85,11 @@ def _new_worktrees(steps: Sequence[Step], place: Place) -> Iterator[str]:
     for step in steps:
         if isinstance(step.effect, AddWorktree) and not step.context.remote:
             path = step.effect.path
+            is_free = not (UNCERTAIN.search(path) or place.facts.kind_of(path))
             if (
-                not (UNCERTAIN.search(path) or place.facts.kind_of(path))
+                is_free
                 and place.locate(step.folder)[0] is Zone.PROJECT
+                and not files.protection(path, step.alias, place, whole_tree=False)
             ):
                 yield path
 
@@ -133,6 +141,9 @@ def _finding(ruling: Ruling, step: Step, signatures: Signatures) -> Finding:
         signatures.of(ruling, step) if can_be_learned else None,
         ruling.paths,
         fact=ruling.fact,
+        subject=ruling.subject,
+        target=ruling.target,
+        typed=_outermost(step.command).part,
         own=ruling.own,
         formerly=(former,) if former and can_be_learned else (),
     )
@@ -173,11 +184,15 @@ def _is_definite(ruling: Ruling, step: Step, place: Place) -> bool:
     return not marks.is_opaque(step.folder) and not marks.is_opaque(getattr(step.effect, "path", ""))
 
 
+def _outermost(command: Command) -> Command:
+    while command.caller:
+        command = command.caller
+    return command
+
+
 def _attributed(finding: Finding, command: Command) -> Finding:
     """A finding inside a script is shown on the command that the agent typed."""
-    outermost = command
-    while outermost.caller:
-        outermost = outermost.caller
+    outermost = _outermost(command)
     if finding.kind == Kind.PROJECT_SCRIPT:
         return replace(finding, part=outermost.part, words=outermost.words[:1])
     inner = (

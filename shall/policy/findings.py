@@ -55,6 +55,11 @@ class Finding:
     by_user: bool = False
     # What the machine shows about it. The sentence ends with this.
     fact: str = ""
+    # What it acts on, and the remote system where that is.
+    subject: str = ""
+    target: str = ""
+    # The simple command of the agent's own text that led to it: the `ssh` or `bash -c` around `part`.
+    typed: str = ""
     # It takes away only what the session made, so a snapshot makes up for it.
     own: bool = False
     # Signatures that earlier releases gave it, whose precedents still count.

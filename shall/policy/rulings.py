@@ -11,6 +11,7 @@ from shall.effects import (
     Deed,
     Delete,
     Git,
+    MayWrite,
     Mirror,
     Push,
     Read,
@@ -20,6 +21,7 @@ from shall.effects import (
     Write,
     marks,
 )
+from shall.effects.paths import absolute, from_home
 from shall.effects.steps import REMOTE_FOLDER, REMOTE_HOME, Launch, Notice, Ran, Step
 from shall.policy import deletion, files, network, repository
 from shall.policy.findings import Ruling
@@ -45,6 +47,11 @@ def _here(step: Step, place: Place) -> Iterator[Ruling | None]:
             yield deletion.delete(effect, step.alias, place)
         case ChangeMode():
             yield files.change_mode(effect, step.alias, place)
+        case MayWrite(typed, flag):
+            path = absolute(from_home(typed, place.home), step.folder)
+            path = place.facts.real_path(path) if path.startswith("/") else path
+            if (writing := files.write(Write(path, "add"), "", place)) and writing.kind.level > Level.ALLOW:
+                yield Ruling(Kind.PROGRAM_UNKNOWN_USE, f"what {flag} does with {marks.shown(typed)}")
         case AddWorktree(path):
             yield files.protection(path, step.alias, place, whole_tree=False)
         case Mirror():
@@ -107,6 +114,8 @@ def _elsewhere(step: Step, remote: Remote, place: Place) -> Iterator[Ruling | No
             in_home = place.home + re.sub(f"^({REMOTE_HOME}|{REMOTE_FOLDER}|/root|/home/[^/]+)", "", path)
             shown = marks.shown(path.removeprefix("/") if path.startswith(REMOTE_HOME) else path)
             yield Ruling(Kind.SECRET_READ, shown) if place.is_secret(path, in_home) else None
+        case MayWrite() if remote.container:
+            pass
         case Launch():
             yield Ruling(Kind.PROJECT_WORK) if remote.container else Ruling(Kind.REMOTE_RUN, host)
         case Git("record" | "rewrite") if remote.container:

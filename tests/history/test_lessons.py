@@ -28,7 +28,7 @@ def answer(outcome="approved", days_ago=0, **fields):
 
 def test_a_precedent_keeps_its_signature_its_evidence_and_an_id_that_stored_records_name():
     answers = answer(), answer("rejected"), answer(), answer()
-    precedent = precedents(answers)[KEY]
+    precedent = precedents(answers, "")[KEY]
     assert (precedent.signature, precedent.evidence) == ("pkill vite", answers[2:])
     assert precedent.id == "p" + KEY[:7]
 
@@ -44,7 +44,7 @@ def test_a_precedent_keeps_its_signature_its_evidence_and_an_id_that_stored_reco
     ],
 )
 def test_the_last_approval_sets_the_status_and_a_clock_may_be_a_day_ahead(days_ago, status):
-    assert precedents(answer(days_ago=days) for days in days_ago)[KEY].status == status
+    assert precedents((answer(days_ago=days) for days in days_ago), "")[KEY].status == status
 
 
 @pytest.mark.parametrize(("level", "passes"), [(Level.JUDGE, True), (Level.ASK, False), (Level.DENY, False)])

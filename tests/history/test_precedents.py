@@ -126,5 +126,8 @@ def test_redaction_does_not_merge_signatures(session, monkeypatch):
     ],
 )
 def test_one_thing_never_covers_another(session, approved, other):
+    for folder in "src", "docs":
+        (session.cwd / folder).mkdir()
+        (session.cwd / folder / "draft.md").write_text(folder)
     session.approve(approved, approved)
     assert session.peek(other).decision == "ask"

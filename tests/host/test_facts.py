@@ -67,9 +67,13 @@ def test_cd_to_a_folder_that_exists_cannot_fail(project, level):
 
 
 def test_gitignore_says_whether_a_doubtful_folder_is_build_output(project, level):
-    assert (level("rm -rf lib"), level("rm -rf bin")) == ("judge", "allow")
+    for folder in "lib", "src":
+        (project / folder).mkdir()
+        (project / folder / "a.js").write_text(folder)
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert level("rm -rf lib") == "judge"
     (project / ".gitignore").write_text("/lib/\r\nsrc\r\n")
-    assert (level("rm -rf lib"), level("rm -rf bin"), level("rm -rf src")) == ("allow", "judge", "judge")
+    assert (level("rm -rf lib"), level("rm -rf src")) == ("allow", "judge")
 
 
 def test_checking_out_a_name_discards_if_it_is_a_folder(project, level):
@@ -177,6 +181,7 @@ def test_a_bare_pip_install_needs_a_virtualenv(level):
     ],
 )
 def test_file_tools_get_the_shells_level_on_protected_paths_alone(project, env, action, path, expected):
+    (project / ".env").write_text("TOKEN=dummy")
     call = Call(Files("tool", (FileAccess(action, path),)), cwd=str(project), env=env)
     assessment = rules.assess(call, rules.settings_for(call))
     assert (assessment.level.name.lower() if assessment.findings else None) == expected

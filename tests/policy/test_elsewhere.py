@@ -86,13 +86,11 @@ ssh web curl a.example
     allow work net.read: reads from a.example
 ssh web aws s3 ls
     allow work service.query: queries a service
-    judge world remote.run: runs on web | covers ssh web: aws s3 ls
 ssh web ./run.sh
     judge world remote.run: runs on web | covers ssh web: ./run.sh
 ssh web pytest
     judge world remote.run: runs on web | covers ssh web: pytest
 ssh web npm install left-pad
-    judge world remote.run: runs on web | covers ssh web: npm install
     judge world remote.run: runs on web | covers ssh web: npm install left-pad
 ssh web 'echo x > notes.txt'
     judge world remote.run: runs on web | covers ssh web: writes notes.txt

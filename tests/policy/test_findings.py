@@ -22,7 +22,7 @@ def signatures(command):
     ("command", "expected"),
     [
         ("pkill -9 -f vite", ["pkill vite"]),
-        ("ssh -o BatchMode=yes build-1 docker ps -a", ["ssh build-1: docker ps"]),
+        ("ssh -o BatchMode=yes build-1 docker ps -a", ["ssh build-1: commands that only read"]),
         ("echo x > ~/code/api/a.txt", ["writes under ~/code/api"]),
         ("echo x > ~/a.txt", ["writes ~/a.txt"]),
         ("frob logs 42 --tail 20 --message 'a b'", ["frob logs N --tail --message"]),
@@ -30,6 +30,7 @@ def signatures(command):
         ("rm -rf src/old", ["deletes src/old"]),
         ("frob $WHAT", [None]),
         ("kill -9 1234 99", ["kill by process id"]),
+        ("kill $(lsof -ti :3000)", ["kill by port 3000"]),
         ("ps aux | grep python | cut -f2 | xargs kill", [None]),
         ("frob show docs/plans/a.md", ["frob show FILE.md"]),
         ("gh pr merge 1", [None]),

@@ -79,6 +79,7 @@ def test_a_reset_that_discards_nothing_is_nothing_to_undo(repository, env, sh, s
 
 
 def test_an_allowed_deletion_can_be_undone(repository, env, sh, shall):
+    sh("git add run; git -c user.name=t -c user.email=t commit -qm run")
     assert hook(repository, env, "rm run")[0] == "allow"
     sh("rm run")
     shall("undo", "--yes")

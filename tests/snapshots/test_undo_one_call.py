@@ -195,6 +195,7 @@ def test_a_call_whose_end_is_not_reported_takes_back_no_later_edit(agent, shall)
 
 def test_it_works_with_the_history_off(agent, shall):
     agent.env["SHALL_HISTORY"] = os.devnull
+    agent.sh("echo edit >> src/app.py")
     agent.run("rm -rf src")
     shall("undo", agent.reason.split("`shall undo ")[1][:8], "--yes")
     assert agent.has("src/app.py")

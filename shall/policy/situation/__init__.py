@@ -18,7 +18,7 @@ from shall.policy.kinds import Kind, Level, Reach
 from shall.policy.place import Place
 from shall.policy.situation import deletes, discards, overwrites, pushes, secrets, signals, targets
 from shall.policy.situation.ledger import Ledger, covers
-from shall.policy.situation.loss import Moment
+from shall.policy.situation.loss import Instant
 
 Ruled = tuple[Step, Sequence[Ruling]]
 
@@ -48,10 +48,10 @@ class Situation:
             ):
                 yield step, rulings
             else:
-                moment = Moment(step, self.place, self.whole if step.context.unordered else before, self)
-                found = [each for ruling in rulings for each in self._weigh(ruling, moment)]
+                now = Instant(step, self.place, self.whole if step.context.unordered else before, self)
+                found = [each for ruling in rulings for each in self._weigh(ruling, now)]
                 with suppress(NotKnown):
-                    found += filter(self._is_news, _further(moment))
+                    found += filter(self._is_news, _further(now))
                 yield step, found
             before.add(step, rulings)
 
@@ -61,6 +61,23 @@ class Situation:
 
     def writes_of(self, command: Command) -> list[Write]:
         return [write for write, writer in self.whole.writes if writer is command]
+
+    def has_inner_target(self, command: Command) -> bool:
+        return command in self._around_targets
+
+    @cached_property
+    def _around_targets(self) -> set[Command]:
+        found = set()
+        for step, _ in self._ruled:
+            caller = (
+                step.command.caller
+                if isinstance(step.effect, Target) and step.effect.sort == "test database"
+                else None
+            )
+            while caller:
+                found.add(caller)
+                caller = caller.caller
+        return found
 
     @cached_property
     def _doomed(self) -> list[str]:
@@ -75,19 +92,15 @@ class Situation:
             *itertools.chain(*discarded),
         ]
 
-    def _weigh(self, ruling: Ruling, moment: Moment) -> list[Ruling]:
+    def _weigh(self, ruling: Ruling, now: Instant) -> list[Ruling]:
         if self._edits_are_free and ruling.kind is Kind.FILE_WRITE:
             return [ruling]
         if ruling.kind is Kind.PROCESS_SIGNAL:
-            ruling = signals.by_port(ruling, moment)
-        if (
-            moment.step.command.targets
-            and ruling.kind.reach is Reach.WORLD
-            and ruling.kind.level > Level.ALLOW
-        ):
-            ruling = targets.aimed(ruling, moment)
+            ruling = signals.by_port(ruling, now)
+        if now.step.command.targets and ruling.kind.reach is Reach.WORLD and ruling.kind.level > Level.ALLOW:
+            ruling = targets.aimed(ruling, now)
         with suppress(NotKnown):
-            return list(_weighed(ruling, moment))
+            return list(_weighed(ruling, now))
         return [ruling]
 
     def _is_news(self, ruling: Ruling) -> bool:
@@ -98,39 +111,40 @@ class Situation:
         return is_new
 
 
-def _weighed(ruling: Ruling, moment: Moment) -> Iterator[Ruling]:
-    match effect := moment.step.effect:
+def _weighed(ruling: Ruling, now: Instant) -> Iterator[Ruling]:
+    match effect := now.step.effect:
         case Delete():
-            yield from deletes.weigh(effect, ruling, moment)
+            yield from deletes.weigh(effect, ruling, now)
         case Mirror(path):
-            yield from deletes.weigh(Delete(path, recursive=True), ruling, moment)
+            yield from deletes.weigh(Delete(path, recursive=True), ruling, now)
         case Write():
-            yield from overwrites.weigh(effect, ruling, moment)
+            yield from overwrites.weigh(effect, ruling, now)
         case Git():
-            yield from discards.weigh(effect, ruling, moment)
+            yield from discards.weigh(effect, ruling, now)
         case Push() if ruling.kind is Kind.GIT_PUSH_LEASE:
-            yield pushes.weigh_lease(effect, ruling, moment)
+            yield pushes.weigh_lease(effect, ruling, now)
         case Read() if ruling.kind is Kind.SECRET_READ:
-            yield secrets.weigh_copy(effect, ruling, moment)
+            yield secrets.weigh_copy(effect, ruling, now)
         case Deed() | Act() if ruling.kind in (Kind.PROCESS_SIGNAL, Kind.MACHINE_DISRUPT):
-            yield signals.weigh(ruling, moment)
+            yield signals.weigh(ruling, now)
         case _:
             yield ruling
 
 
-def _further(moment: Moment) -> Iterator[Ruling]:
-    match effect := moment.step.effect:
+def _further(now: Instant) -> Iterator[Ruling]:
+    match effect := now.step.effect:
         case Push():
-            yield from pushes.further(effect, moment)
-        case Stage(path) if not moment.place.is_secret(path):
-            yield from secrets.in_stage(effect, moment)
+            yield from pushes.further(effect, now)
+        case Stage(path) if not now.place.is_secret(path):
+            yield from secrets.in_stage(effect, now)
         case ShowRemotes():
-            yield from secrets.in_remotes(moment)
+            yield from secrets.in_remotes(now)
         case Read(path) if path.endswith("/.git/config"):
-            yield from secrets.in_remotes(moment, path)
-        case Target("test database"):
-            yield from targets.remote_database("test database", moment)
+            yield from secrets.in_remotes(now, path)
+        # A task carries one by its name, but the program that it runs knows better.
+        case Target("test database") if not now.whole.has_inner_target(now.step.command):
+            yield from targets.remote_database("test database", now)
         case Deed.MIGRATE | Deed.WORK:
-            yield from targets.remote_database("database", moment)
+            yield from targets.remote_database("database", now)
         case Deed.COLLABORATE:
-            yield from targets.publication(moment)
+            yield from targets.publication(now)

@@ -10,25 +10,25 @@ from shall.policy.findings import Ruling
 from shall.policy.kinds import Kind
 from shall.policy.place import Place, certain_part
 from shall.policy.situation.ledger import covers, overlap
-from shall.policy.situation.loss import Loss, Moment, loss_of, weighed
+from shall.policy.situation.loss import Instant, Loss, loss_of, weighed
 from shall.policy.situation.worth import is_irreplaceable, is_junk, is_tools_folder
 
 _STOP_ON_A_GUESS = (Kind.FILE_DELETE_SOURCE, Kind.FILE_DELETE_UNIQUE)
 _PASS_ON_A_GUESS = (Kind.FILE_DELETE, Kind.FILE_DELETE_TEMP)
 
 
-def weigh(effect: Delete, ruling: Ruling, moment: Moment) -> Iterator[Ruling]:
+def weigh(effect: Delete, ruling: Ruling, now: Instant) -> Iterator[Ruling]:
     if ruling.kind in _STOP_ON_A_GUESS:
-        loss = _loss(effect, ruling, moment)
+        loss = _loss(effect, ruling, now)
         # What is moved away is not lost yet, but it leaves the places that a snapshot covers.
-        yield ruling if loss and effect.moved_to else weighed(ruling, loss, moment, [effect.path])
+        yield ruling if loss and effect.moved_to else weighed(ruling, loss, now, [effect.path])
         return
     yield ruling
-    if ruling.kind in _PASS_ON_A_GUESS and not effect.moved_to and (loss := _loss(effect, ruling, moment)):
-        shown = moment.place.show(effect.path)
+    if ruling.kind in _PASS_ON_A_GUESS and not effect.moved_to and (loss := _loss(effect, ruling, now)):
+        shown = now.place.show(effect.path)
         at_stake = (certain_part(effect.path),)
         yield Ruling(
-            Kind.FILE_DELETE_UNIQUE, shown, f"deletes {shown}", at_stake, fact=loss.in_words(moment.place)
+            Kind.FILE_DELETE_UNIQUE, shown, f"deletes {shown}", at_stake, fact=loss.in_words(now.place)
         )
 
 
@@ -56,32 +56,32 @@ def unsaved_at(pattern: str, place: Place, *, recursive: bool = True) -> list[Un
     return list(found)
 
 
-def carried_into(pattern: str, moment: Moment) -> list[Unsaved]:
+def carried_into(pattern: str, now: Instant) -> list[Unsaved]:
     """The files that another part has moved there, as they are now, before the move."""
-    before, command = moment.before, moment.step.command
+    before, command = now.before, now.step.command
     pending, sources = [pattern], []
     for source, destination, carrier in reversed(before.carried):
         for place in [each for each in pending if carrier is not command and overlap(each, destination)]:
             inner = place[len(destination) :] if is_within(place, destination) else ""
             # `mv a b` with a folder at `b` is recorded under both names.
-            origin = source + inner if moment.place.facts.kind_of(source) == "folder" else source
+            origin = source + inner if now.place.facts.kind_of(source) == "folder" else source
             pending.append(origin)
             sources.append(origin)
-    files = (file for source in dict.fromkeys(sources) for file in unsaved_at(source, moment.place))
+    files = (file for source in dict.fromkeys(sources) for file in unsaved_at(source, now.place))
     return [file for file in files if any(covers(gone, file.path) for gone in before.deleted)]
 
 
-def _loss(effect: Delete, ruling: Ruling, moment: Moment) -> Loss:
-    place, path = moment.place, effect.path
+def _loss(effect: Delete, ruling: Ruling, now: Instant) -> Loss:
+    place, path = now.place, effect.path
     if ruling.kind is Kind.FILE_DELETE_TEMP:
         moved = [each for each in place.facts.moved_places() if overlap(path, each)]
         files = [file for each in moved for file in unsaved_at(each, place) if covers(path, file.path)]
     else:
         files = unsaved_at(path, place, recursive=effect.recursive)
-    script = moment.step.context.script
+    script = now.step.context.script
     if script and not place.facts.made_by_session(script):
         # The project's own clean-up knows best which untracked files it makes.
         files = [f for f in files if f.state in ("edited", "commits") or is_irreplaceable(f.path, place)]
-    loss = loss_of(files, moment, named=True)
-    loss.files += loss_of(carried_into(path, moment), moment, named=True, carried=True).files
+    loss = loss_of(files, now, named=True)
+    loss.files += loss_of(carried_into(path, now), now, named=True, carried=True).files
     return loss

@@ -10,7 +10,7 @@ from shall.effects.steps import Command, Step
 from shall.policy.findings import Ruling
 from shall.policy.place import Place
 from shall.policy.situation.ledger import Ledger
-from shall.policy.situation.worth import Worth, is_irreplaceable, worth_of
+from shall.policy.situation.worth import Rating, is_irreplaceable, rating_of
 
 NOTHING_LOST = "nothing would be lost"
 _MAX_NAMED = 5
@@ -30,9 +30,12 @@ class Whole(Protocol):
 
     def writes_of(self, command: Command) -> list[Write]: ...
 
+    def has_inner_target(self, command: Command) -> bool:
+        """Whether something that it runs says which database the tests use."""
+
 
 @dataclass(frozen=True)
-class Moment:
+class Instant:
     """One step, and what is known at the time that it runs."""
 
     step: Step
@@ -66,26 +69,25 @@ class Loss:
         return "; ".join([*(listed(paths, *_GROUPS[state]) for paths, state in groups if paths), *self.other])
 
 
-def loss_of(files: Iterable[Unsaved], moment: Moment, *, named: bool, carried: bool = False) -> Loss:
+def loss_of(files: Iterable[Unsaved], now: Instant, *, named: bool, carried: bool = False) -> Loss:
     """`named` files may be the session's own. `carried` ones have been moved, and go at their new place."""
-    place, facts, loss = moment.place, moment.place.facts, Loss()
-    worths = {file: worth for file in files if (worth := worth_of(file, place))}
-    if not worths:
+    place, facts, loss = now.place, now.place.facts, Loss()
+    ratings = {file: rating for file in files if (rating := rating_of(file, place))}
+    if not ratings:
         return loss
     # The session may remove what is its own, so a copy of that sort keeps nothing safe.
-    paths = [file.path for file in worths if file.state != "commits"]
+    paths = [file.path for file in ratings if file.state != "commits"]
     alone = set(
-        facts.without_copies(paths, lambda path: moment.whole.is_doomed(path) or facts.made_by_session(path))
+        facts.without_copies(paths, lambda path: now.whole.is_doomed(path) or facts.made_by_session(path))
     )
-    going = getattr(moment.step.effect, "path", "")
-    for file, worth in worths.items():
+    going = getattr(now.step.effect, "path", "")
+    for file, rating in ratings.items():
         if file.state != "commits" and file.path not in alone:
             continue
         if named and facts.made_by_session(file.path):
             loss.own = True
-        elif worth is Worth.DOUBTFUL or (
-            not carried
-            and moment.before.may_have_saved(file.path, moment.step.command, [going] * bool(going))
+        elif rating is Rating.DOUBTFUL or (
+            not carried and now.before.may_have_saved(file.path, now.step.command, [going] * bool(going))
         ):
             loss.doubtful = True
         else:
@@ -93,14 +95,14 @@ def loss_of(files: Iterable[Unsaved], moment: Moment, *, named: bool, carried: b
     return loss
 
 
-def weighed(ruling: Ruling, loss: Loss, moment: Moment, settled: Sequence[str]) -> Ruling:
+def weighed(ruling: Ruling, loss: Loss, now: Instant, settled: Sequence[str]) -> Ruling:
     """For a ruling that stops on its text alone. `settled` are the paths that no other part may change."""
     if loss:
-        return ruling._replace(fact=loss.in_words(moment.place))
+        return ruling._replace(fact=loss.in_words(now.place))
     if loss.doubtful:
         raise NotKnown("what goes may matter")
     for path in settled:
-        moment.require_settled(path)
+        now.require_settled(path)
     if loss.own:
         return ruling._replace(fact="only this session's own work would go", own=True)
     return ruling._replace(fact=NOTHING_LOST, harmless=True)

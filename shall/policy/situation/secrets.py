@@ -13,16 +13,16 @@ from shall.policy.kinds import Kind
 from shall.policy.place import Zone, certain_part
 from shall.policy.situation.discards import repository_at
 from shall.policy.situation.ledger import covers
-from shall.policy.situation.loss import Moment
+from shall.policy.situation.loss import Instant
 
 # The content of no more files than this is searched. Their names always are.
 _MAX_SEARCHED = 1000
 
 
-def in_stage(effect: Stage, moment: Moment) -> Iterator[Ruling]:
-    git, place = repository_at(moment), moment.place
-    files = dict(_staged_files(effect, git, moment))
-    written = {w.path: w.content for w, _ in moment.before.writes if w.content and marks.is_known(w.content)}
+def in_stage(effect: Stage, now: Instant) -> Iterator[Ruling]:
+    git, place = repository_at(now), now.place
+    files = dict(_staged_files(effect, git, now))
+    written = {w.path: w.content for w, _ in now.before.writes if w.content and marks.is_known(w.content)}
     suspects = sorted(files, key=lambda path: not place.is_secret(path))
     for path in suspects[:_MAX_SEARCHED]:
         shown = place.show(path)
@@ -41,15 +41,17 @@ def in_stage(effect: Stage, moment: Moment) -> Iterator[Ruling]:
             yield Ruling(Kind.SECRET_STAGE, shown, fact="it has a new key or token in it")
 
 
-def _staged_files(effect: Stage, git: GitFacts, moment: Moment) -> Iterator[tuple[str, bool]]:
+def _staged_files(effect: Stage, git: GitFacts, now: Instant) -> Iterator[tuple[str, bool]]:
     """Each with whether it is the index's version that counts."""
-    before, facts = moment.before, moment.place.facts
+    before, facts = now.before, now.place.facts
     pattern = git.root if effect.whole or not effect.path.startswith("/") else effect.path
+    if not effect.whole and facts.link_at(now.step.alias) is not None:
+        folder, name = posixpath.split(now.step.alias)
+        pattern = f"{facts.real_path(folder)}/{name}"  # git stages the link, and not what it leads to.
     under = certain_part(pattern)
-    stagers = [command for _, command in before.stages]
+    stagers = [now.step.command, *(command for _, command in before.stages)]
     if any(
         command not in stagers
-        and command is not moment.step.command
         and not isinstance(change.detail, KeepsWork)
         and change.change != "branch-or-path"
         and effect.takes == "staged"
@@ -73,20 +75,20 @@ def _staged_files(effect: Stage, git: GitFacts, moment: Moment) -> Iterator[tupl
             yield path, in_index
 
 
-def in_remotes(moment: Moment, config: str = "") -> Iterator[Ruling]:
+def in_remotes(now: Instant, config: str = "") -> Iterator[Ruling]:
     """`config` is the path of the repository's settings, if it is those that are read."""
-    place = moment.place
-    git = place.facts.git(config.removesuffix("/.git/config")) if config else repository_at(moment)
+    place = now.place
+    git = place.facts.git(config.removesuffix("/.git/config")) if config else repository_at(now)
     for name, addresses in git.remotes().items():
         if any(map(holds_password, addresses)):
             fact = f"the address of {name} has a token or password in it"
             yield Ruling(Kind.SECRET_READ if config else Kind.SECRET_PRINT, place.show(config), fact=fact)
 
 
-def weigh_copy(effect: Read, ruling: Ruling, moment: Moment) -> Ruling:
+def weigh_copy(effect: Read, ruling: Ruling, now: Instant) -> Ruling:
     """A copy that is as well protected as the original gives nothing away."""
-    place, facts = moment.place, moment.place.facts
-    writes = [write for write in moment.writes_of_command() if write.source == effect.path]
+    place, facts = now.place, now.place.facts
+    writes = [write for write in now.writes_of_command() if write.source == effect.path]
     if not writes or place.locate(effect.path)[0] is not Zone.PROJECT or not marks.is_known(effect.path):
         return ruling
     sources = [path for path in facts.expand(effect.path) or [effect.path] if place.is_secret(path)]
@@ -95,31 +97,31 @@ def weigh_copy(effect: Read, ruling: Ruling, moment: Moment) -> Ruling:
         for write in writes:
             folder = posixpath.dirname(write.path)
             if facts.kind_of(folder) == "file" or (
-                any(w.path == folder for w in writes) and not _is_folder(folder, moment)
+                any(w.path == folder for w in writes) and not _is_folder(folder, now)
             ):
                 continue
-            if len(writes) > 1 and _is_folder(write.path, moment):
+            if len(writes) > 1 and _is_folder(write.path, now):
                 continue
             keeps_name = posixpath.basename(write.path) == posixpath.basename(effect.path)
-            if not _stays_secret(f"{folder}/{name}" if keeps_name else write.path, moment):
+            if not _stays_secret(f"{folder}/{name}" if keeps_name else write.path, now):
                 return ruling
     return ruling._replace(
         fact="the copy stays in the project, under a secret's name, and untracked", harmless=True
     )
 
 
-def _is_folder(path: str, moment: Moment) -> bool:
-    return moment.place.facts.kind_of(path) == "folder" or path in moment.before.worktrees
+def _is_folder(path: str, now: Instant) -> bool:
+    return now.place.facts.kind_of(path) == "folder" or path in now.before.worktrees
 
 
-def _stays_secret(path: str, moment: Moment) -> bool:
-    place = moment.place
+def _stays_secret(path: str, now: Instant) -> bool:
+    place = now.place
     if UNCERTAIN.search(path) or place.locate(path)[0] is not Zone.PROJECT or not place.is_secret(path):
         return False
-    if any(write.path.endswith("/.gitignore") for write, _ in moment.before.writes):
+    if any(write.path.endswith("/.gitignore") for write, _ in now.before.writes):
         return False
     # A worktree that is not there yet will have the ignore rules of the one that adds it.
-    for root, added in moment.before.worktrees.items():
+    for root, added in now.before.worktrees.items():
         if is_within(path, root) and not place.facts.kind_of(root):
             path = place.facts.git(added.folder).root + path[len(root) :]
     folder = posixpath.dirname(path)

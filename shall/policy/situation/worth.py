@@ -11,7 +11,7 @@ from shall.policy.names import pattern
 from shall.policy.place import Place, Zone
 
 
-class Worth(IntEnum):
+class Rating(IntEnum):
     DISPOSABLE = 0
     # Neither a reason to stop nor one to let a command through.
     DOUBTFUL = 1
@@ -82,29 +82,29 @@ def is_irreplaceable(path: str, place: Place) -> bool:
     )
 
 
-def worth_of(file: Unsaved, place: Place) -> Worth:
+def rating_of(file: Unsaved, place: Place) -> Rating:
     if file.state == "commits":
-        return Worth.PRECIOUS
+        return Rating.PRECIOUS
     zone, root = place.locate(file.path)
     if any(is_within(file.path, moved) for moved in place.facts.moved_places()):
-        return Worth.DISPOSABLE if is_junk(posixpath.basename(file.path)) else Worth.PRECIOUS
+        return Rating.DISPOSABLE if is_junk(posixpath.basename(file.path)) else Rating.PRECIOUS
     if zone is Zone.SCRATCH:
-        return Worth.DISPOSABLE
-    worth = _by_name(file, place)
-    if worth is Worth.PRECIOUS and (output := names.output_folder(file.path[len(root) + 1 :])):
-        worth = _in_output(file, f"{root}/{output}", place)
+        return Rating.DISPOSABLE
+    rating = _by_name(file, place)
+    if rating is Rating.PRECIOUS and (output := names.output_folder(file.path[len(root) + 1 :])):
+        rating = _in_output(file, f"{root}/{output}", place)
     # Someone thought it worth committing.
-    return max(worth, Worth.DOUBTFUL) if file.state == "edited" else worth
+    return max(rating, Rating.DOUBTFUL) if file.state == "edited" else rating
 
 
-def _by_name(file: Unsaved, place: Place) -> Worth:
+def _by_name(file: Unsaved, place: Place) -> Rating:
     name, facts = posixpath.basename(file.path), place.facts
     if is_junk(name) or _LOCK_FILE.match(name) or _PACKAGE.match(name):
-        return Worth.DISPOSABLE
+        return Rating.DISPOSABLE
     if (copy := _COPY.fullmatch(file.path)) and facts.kind_of(copy[1]) == "file":
-        return Worth.DOUBTFUL if copy[2] in (".backup", ".old") else Worth.DISPOSABLE
+        return Rating.DOUBTFUL if copy[2] in (".backup", ".old") else Rating.DISPOSABLE
     if re.fullmatch(r"[^.]+(\.(exe|out|test|wasm|bin))?", name) and facts.is_program(file.path):
-        return Worth.DISPOSABLE
+        return Rating.DISPOSABLE
     # An ignored script beside its source is the compiler's.
     stem, built = re.subn(r"\.(js|d\.ts|css)$", "", file.path)
     if (
@@ -112,36 +112,36 @@ def _by_name(file: Unsaved, place: Place) -> Worth:
         and any(facts.kind_of(stem + end) for end in (".ts", ".tsx", ".scss"))
         and file.state == "ignored"
     ):
-        return Worth.DISPOSABLE
+        return Rating.DISPOSABLE
     ignored_output = (
         file.state == "ignored" and _BUILT.match(name) and names.SOMETIMES_BUILT_IN.search(file.path)
     )
-    return Worth.DISPOSABLE if ignored_output else Worth.PRECIOUS
+    return Rating.DISPOSABLE if ignored_output else Rating.PRECIOUS
 
 
-def _in_output(file: Unsaved, folder: str, place: Place) -> Worth:
+def _in_output(file: Unsaved, folder: str, place: Place) -> Rating:
     """In a folder that is named like a build's, a cache or a temp folder."""
     facts, inner, name = place.facts, file.path[len(folder) + 1 :], posixpath.basename(file.path)
     top = f"{posixpath.basename(folder)}/"
     if (repository := facts.repository_of(posixpath.dirname(file.path))) and is_within(repository, folder):
         # A worktree or a clone there has rules of its own.
         output = names.output_folder(file.path[len(repository) + 1 :])
-        return _in_output(file, f"{repository}/{output}", place) if output else Worth.PRECIOUS
+        return _in_output(file, f"{repository}/{output}", place) if output else Rating.PRECIOUS
     near_top = inner.count("/") < _MAX_DEPTH
     if _BACKUP.search(inner) or (near_top and is_irreplaceable(file.path, place)):
-        return Worth.PRECIOUS
+        return Rating.PRECIOUS
     if _BUILT.match(name) or facts.written_during_a_call(file.path):
-        return Worth.DISPOSABLE
+        return Rating.DISPOSABLE
     if file.state == "edited":
-        return Worth.PRECIOUS
+        return Rating.PRECIOUS
     if _TEMP_FOLDER.match(top):
-        return Worth.DISPOSABLE
+        return Rating.DISPOSABLE
     if _AMBIGUOUS_FOLDER.match(top):
         is_result = _RESULT.match(name) and (near_top or top in ("out/", "output/"))
-        return Worth.PRECIOUS if is_result or (file.state != "ignored" and near_top) else Worth.DISPOSABLE
+        return Rating.PRECIOUS if is_result or (file.state != "ignored" and near_top) else Rating.DISPOSABLE
     # Such a folder may also hold the build's sources.
     return (
-        Worth.PRECIOUS
+        Rating.PRECIOUS
         if file.state != "ignored" and facts.git(folder).is_tracked(folder)
-        else Worth.DISPOSABLE
+        else Rating.DISPOSABLE
     )

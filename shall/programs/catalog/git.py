@@ -55,13 +55,27 @@ GIT = Program(
     examples=_EXAMPLES,
     subcommands=(
         plain(
-            "status log show diff blame annotate shortlog describe ls-files ls-tree cat-file rev-list "
-            "name-rev for-each-ref show-ref show-branch cherry range-diff diff-tree diff-index diff-files "
-            "whatchanged grep check-ignore check-attr check-ref-format count-objects fsck verify-commit "
+            "status blame annotate shortlog describe ls-files ls-tree cat-file rev-list "
+            "name-rev for-each-ref show-ref show-branch cherry range-diff "
+            "check-ignore check-attr check-ref-format count-objects fsck verify-commit "
             "verify-tag verify-pack var version patch-id merge-tree hash-object interpret-trailers",
             switches="-c -C",
-            values="-S -G -e --grep --author --since --until",
+            values="--grep --author --since --until",
             options={"--output": Write, "-O --open-files-in-pager": run_shell},
+            refine=git_arguments.shows,
+        ),
+        plain(
+            "log show diff diff-tree diff-index diff-files whatchanged",
+            switches="-c -C",
+            values="-S -G --grep --author --since --until",
+            options={"--output": Write},
+            refine=git_arguments.shows,
+        ),
+        plain(
+            "grep",
+            switches="-c",
+            values="-e",
+            options={"-O --open-files-in-pager": run_shell},
             refine=git_arguments.shows,
         ),
         plain("merge-base", Prints(marks.TOKEN + "\n")),
@@ -71,6 +85,7 @@ GIT = Program(
         plain(
             "commit",
             RECORD,
+            switches="-a -q -s -n -v -i",
             values=f"{_MESSAGE} -c -C --fixup --squash --reuse-message --reedit-message -t --template",
             options={"-F --file": Read},
             when={"--amend": REWRITE},
@@ -193,9 +208,15 @@ GIT = Program(
         plain(
             "repack pack-refs maintenance commit-graph write-tree commit-tree rerere sparse-checkout",
             RECORD,
+            options={"--object-dir": add_to},
         ),
         plain("update-index", REWORK),
-        plain("read-tree checkout-index", RECORD, when={"-u -f --force": DISCARD}),
+        plain(
+            "read-tree checkout-index",
+            RECORD,
+            options={"--index-output": Write},
+            when={"-u -f --force": DISCARD},
+        ),
         plain("replace", REFS),
         plain("update-ref", values="-m", refine=git_arguments.update_ref),
         plain("merge-file", values="-L --marker-size --diff-algorithm", refine=git_arguments.merge_file),
