@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from shall.effects import Effect, Language
-from shall.languages import awk, javascript, python, scripting, sed, sql
-from shall.languages.report import Report, Unreadable
+from shall.languages import awk, javascript, powershell, python, scripting, sed, sql
+from shall.languages.report import MAX_CHARACTERS, Report, Unreadable
 
-__all__ = ["effects_of_code", "without_code_comments"]
+__all__ = ["comment_spans", "effects_of_code", "without_code_comments"]
 
-_MAX_CHARACTERS = 300_000
 _READERS: dict[Language, Callable[[str, Report], None]] = {
     "python": python.read,
     "javascript": javascript.read,
@@ -19,13 +18,18 @@ _READERS: dict[Language, Callable[[str, Report], None]] = {
     "sed": sed.read,
     "awk": awk.read,
     "sql": sql.read,
+    "powershell": powershell.read,
 }
 _COMMENTS: dict[Language, Callable[[str], Iterable[tuple[int, int]]]] = {
     "python": python.comments,
     "javascript": javascript.comments,
+    "ruby": partial(scripting.comments, scripting.RUBY),
+    "perl": partial(scripting.comments, scripting.PERL),
+    "php": partial(scripting.comments, scripting.PHP),
     "sed": sed.comments,
     "awk": awk.comments,
     "sql": sql.comments,
+    "powershell": powershell.comments,
 }
 
 
@@ -36,31 +40,28 @@ def effects_of_code(
 
     Paths are as the code wrote them, with a leading `~` for the home folder.
     """
-    report = Report(language, arguments, stdin, script)
+    return Report(language, arguments, stdin, script).of(_READERS.get(language, _other), text)
+
+
+def _other(text: str, report: Report) -> None:
+    report.unknown("code in a language that the rules do not read")
+
+
+def comment_spans(language: Language, text: str) -> list[tuple[int, int]]:
+    """Where comments start and end, in order. Only those that are certain."""
+    if language not in _COMMENTS or len(text) > MAX_CHARACTERS:
+        return []
     try:
-        if language not in _READERS:
-            raise Unreadable("code in a language that the rules do not read")
-        if len(text) > _MAX_CHARACTERS:
-            raise Unreadable("code that is too long to read")
-        _READERS[language](text.removeprefix("\ufeff"), report)
-    except Unreadable as error:
-        report.unknown(str(error))
-    except RecursionError:
-        report.unknown("code that is nested too deeply")
-    return report.effects
+        return list(_COMMENTS[language](text))
+    except (Unreadable, RecursionError):
+        return []
 
 
 def without_code_comments(language: Language, text: str) -> str:
-    """The code as a model may see it. Unchanged unless it is certain where the comments are."""
-    if language not in _COMMENTS or len(text) > _MAX_CHARACTERS:
-        return text
-    try:
-        spans = list(_COMMENTS[language](text))
-    except (Unreadable, RecursionError):
-        return text
+    """The code as a model may see it."""
     pieces: list[str] = []
     at = 0
-    for start, end in spans:
+    for start, end in comment_spans(language, text):
         # A comment in mid-line keeps its neighbours apart, and its line break may end a statement.
         gap = "\n" if "\n" in text[start:end] else " " if text[end : end + 1].strip() else ""
         pieces += text[at:start].rstrip(" \t"), gap

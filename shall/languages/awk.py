@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from shall.effects import Read, Write, marks
@@ -34,37 +35,90 @@ def comments(text: str) -> list[tuple[int, int]]:
 def read(text: str, report: Report) -> None:
     tokens = [token for token in _tokens(text) if token.kind != "comment"]
     # The bracket depth of the `print` being read: only there is `>` a redirection.
-    depth, printing_at, getting = 0, -1, False
+    depth, printing_at, getting, previous = 0, -1, False, ""
+    # The first word of the rule being read, and how many braces are open.
+    rule, braces = "", 0
+    secrets = _variables_with_secrets(tokens, report)
     for at, (kind, token, _) in enumerate(tokens):
         report.spend()
         depth += (token in ("(", "[")) - (token in (")", "]"))
+        rule = token if not braces and previous in ("", "}", ";") and token != "\n" else rule
+        braces += (token == "{") - (token == "}")
         if token in ("print", "printf"):
             printing_at = depth
-        elif token in (";", "{", "}") or (
-            token == "\n" and tokens[at - 1].text not in (",", "&&", "||", "?", ":")
-        ):
+        elif token in (";", "{", "}") or (token == "\n" and previous not in (",", "&&", "||", "?", ":")):
             printing_at, getting = -1, False
         elif token == "getline":
             getting = True
         elif token == "<" and getting:
             _file(Read(_after(tokens, at, report)), report)
         elif token in (">", ">>") and depth == printing_at:
-            _file(Write(_after(tokens, at, report), "add" if token == ">>" else "replace"), report)
+            _writes(tokens, at, report, at_end=rule == "END")
         elif token == "system":
             report.shell(_after(tokens, at, report))
         elif token in ("|", "|&"):
             _pipe(tokens, at, report)
-        elif token == "ENVIRON":
-            key = tokens[at + 2 : at + 3]
-            named = key and key[0].kind == "string" and tokens[at + 1].text == "["
+        elif token in ("ENVIRON", "ARGV") and _is_set(tokens, at):
+            report.unknown(f"a change to awk's `{token}`")
+        elif token == "ENVIRON" or token in secrets:
             if printing_at >= 0:
-                report.prints(environment_variable(key[0].text[1:-1]) if named else marks.ENVIRONMENT)
+                report.prints(_variable(tokens, at) if token == "ENVIRON" else marks.SECRET)
         elif token in ("@", "ARGC", "SYMTAB", "extension") and (
             token != "extension" or _is_called(tokens, at)
         ):
             report.unknown(f"awk's `{token}`")
         elif kind == "sign" and not marks.is_known(token):
             report.evaluates(token)
+        previous = previous if token == "\n" else token
+
+
+def _variable(tokens: Sequence[AwkToken], at: int) -> str:
+    opener, key, closer = (*(token.text for token in tokens[at + 1 : at + 4]), "", "", "")[:3]
+    named = (opener, key[:1], closer) == ("[", '"', "]")
+    return environment_variable(key[1:-1]) if named else marks.ENVIRONMENT
+
+
+def _is_set(tokens: Sequence[AwkToken], at: int) -> bool:
+    """Whether an element is assigned to, or the whole array is handed to a function."""
+    after = [token.text for token in tokens[at + 1 : at + _MAX_EXPRESSION]]
+    if after[:1] != ["["]:
+        return at > 0 and tokens[at - 1].text in ("(", ",") and tokens[at - 2].text != "length"
+    key = _expression(tokens[at + 2 : at + _MAX_EXPRESSION], "([", ")]")
+    return after[len(key) + 2 : len(key) + 3] == ["="]
+
+
+def _variables_with_secrets(tokens: Sequence[AwkToken], report: Report) -> set[str]:
+    """If a secret is used where it may be kept, every name that can hold it: they are not told apart."""
+    has_functions = any(token.text in ("function", "func") for token in tokens)
+    for at, token in enumerate(tokens):
+        if token.text == "ENVIRON" and tokens[at - 1].text != "in" and marks.taints(_variable(tokens, at)):
+            report.spend(_MAX_EXPRESSION)
+            before = [each.text for each in tokens[max(0, at - _MAX_EXPRESSION) : at]][::-1]
+            statement = takewhile(lambda text: text not in (";", "{", "}", "\n"), before)
+            if has_functions or any(text in ("=", ",") for text in statement):
+                follows = "=[(,)" if has_functions else "=["
+                return {
+                    "$",
+                    *(
+                        name.text
+                        for name, after in pairwise(tokens)
+                        if name.kind == "name" and after.text in follows
+                    ),
+                }
+    return set()
+
+
+def _writes(tokens: Sequence[AwkToken], at: int, report: Report, *, at_end: bool) -> None:
+    inputs = [word for word in report.arguments if not re.match(r"\w+=", word)]
+    names = [token.text for token in _expression(tokens[at + 1 : at + _MAX_EXPRESSION], "([", ")]")]
+    for path in inputs if names == ["FILENAME"] and inputs else [_after(tokens, at, report)]:
+        if tokens[at].text == ">>":
+            _file(Write(path, "add"), report)
+        elif report.key_of(path) not in map(report.key_of, inputs):
+            _file(Write(path), report)
+        else:
+            # Only at the end has all of the input been read.
+            _file(Write(path, "edit") if at_end else Write(path, "replace", "", path), report)
 
 
 def _is_called(tokens: Sequence[AwkToken], at: int) -> bool:

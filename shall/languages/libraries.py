@@ -1,9 +1,10 @@
 """Calls into code that cannot be seen, judged by their names. The same in every language."""
 
 import re
+from dataclasses import replace
 
-from shall.effects import Deed, Read, Write, intent, marks
-from shall.languages import operations
+from shall.effects import Deed, intent, marks
+from shall.languages import files, operations
 from shall.languages.operations import Application
 from shall.languages.values import Value
 
@@ -42,7 +43,8 @@ _TOUCHES_EVERYONE = frozenset("send email notify charge refund ban suspend disab
 _ACTS = frozenset(
     "system popen rmtree rm_rf rm_r rimraf kill killpg exec_sync exec_file exec_file_sync spawn_sync rm_sync "
     "unlink_sync rmdir_sync write_file_sync call_command exec_command check_output check_call run_command "
-    "run_shell create_subprocess_shell create_subprocess_exec subprocess_shell subprocess_exec".split()
+    "run_shell create_subprocess_shell create_subprocess_exec subprocess_shell subprocess_exec "
+    "create_datagram_endpoint sock_connect sock_sendall unsafe_load unsafe_load_all".split()
 )
 _RUNS_SQL = frozenset(
     "execute executemany executescript exec_driver_sql execute_sql exec query prepare run raw sql fetch "
@@ -51,8 +53,20 @@ _RUNS_SQL = frozenset(
 )
 _SQL = re.compile(
     r"\s*(?:--|/\*|(?:select|with|insert|replace|update|delete|drop|truncate|alter|create|grant|revoke|pragma|begin"
-    r"|copy|merge|vacuum|show|set|explain|do|call)\b[ \t\n;])",
+    r"|attach|exec|execute|rename|load|copy|merge|vacuum|show|set|explain|do|call)\b[ \t\n;])",
     re.IGNORECASE,
+)
+_DATABASES = frozenset(
+    "psycopg psycopg2 asyncpg pymysql MySQLdb aiosqlite aiomysql pyodbc duckdb pg postgres mysql mysql2 "
+    "mssql sqlite sqlite3 better-sqlite3 @libsql @neondatabase".split()
+)
+# What takes a database in memory to files or to other databases.
+_LEAVES_MEMORY = re.compile(
+    r"\b(attach|copy|export|install|load|vacuum\b[^;]*\binto|read_\w+|load_extension|writefile|readfile)\b",
+    re.IGNORECASE,
+)
+_PRINTS = frozenset(
+    "print pprint echo secho log debug info warn warning error critical exception success".split()
 )
 _SAVES = frozenset("save savefig savetxt savez imwrite write dump export to output".split())
 _PATH = re.compile(r"[^\s:]*[/.][^\s:]*")
@@ -79,15 +93,22 @@ def library_call(callee: Value, call: Application) -> Value:
         call.report.add(Deed.DISARM)
     if package in _CLOUDS and snake_case(method).startswith(("delete_", "terminate_")):
         call.report.add(Deed.DESTROY_SERVICE)
+    if package in _DATABASES and method in _RUNS_SQL:
+        for first in call.arguments[:1]:
+            statement = first.fields.get("text") or first.fields.get("sql") or first
+            if statement.kind == "data":
+                operations.queries(replace(call, arguments=[statement]))
+    if any(value.name.endswith("UnsafeLoader") for value in (*call.arguments, *call.keywords.values())):
+        operations.unknown(call)
     if package == "dotenv":
         return Value(marks.ENVIRONMENT if method in ("dotenv_values", "config", "parse") else marks.UNKNOWN)
     if package not in _ONLY_COMPUTES and (result := method_call(callee.name, call)):
         return result
     if method in ("text", "SQL", "dedent") and call.arguments:
         return call.arguments[0]
-    if method in ("print", "pprint", "echo", "log", "info"):
+    if method in _PRINTS:
         operations.prints(call)
-    _touches_files(method, call)
+    touches_files(method, call)
     if call.text(0).endswith(":memory:"):
         return Value(kind="scratch")
     # A client that is given a key uses it, and does not hand it back.
@@ -113,6 +134,16 @@ def method_call(chain: str, call: Application) -> Value | None:
     ):
         call.report.add(Deed.CHANGE_DATA)
     return None
+
+
+def stays_in_memory(database: Value, call: Application) -> bool:
+    """After a statement that may reach further, the database counts as a real one."""
+    statement = call.given(0, "sql") if call.name.startswith(("exec", "prepare", "sql", "query")) else None
+    # A file of the project, such as its schema, is the project's code.
+    hidden = statement and marks.is_opaque(statement.text.lstrip()[:1]) and not statement.origin
+    if statement and (hidden or _LEAVES_MEMORY.search(statement.text)):
+        database.kind = "data"
+    return database.kind == "scratch"
 
 
 def _reaches_people(method: str) -> bool:
@@ -172,13 +203,14 @@ def _http(callee: Value, method: str, call: Application) -> Value | None:
     return None
 
 
-def _touches_files(method: str, call: Application) -> None:
+def touches_files(method: str, call: Application) -> None:
     """A library that is handed a path reads it, or writes it if the call is named so."""
     saves = not _SAVES.isdisjoint(intent.words_of(method)[:1])
     loads = not {"read", "load", "open", "parse", "from", "imread"}.isdisjoint(intent.words_of(method))
     for value in [*call.arguments, *call.keywords.values()]:
         if value.kind in ("data", "path") and len(value.text) < 500 and _PATH.fullmatch(value.text):
+            named = replace(call, arguments=[value], keywords={})
             if saves:
-                call.report.add(Write(value.text))
-            elif loads or value.text.startswith("~"):
-                call.report.add(Read(value.text))
+                (files.adds if call.text(None, "mode", "").startswith("a") else files.writes)(named)
+            elif loads or value.text.startswith("~") or re.search(r"/\.[^./]", value.text):
+                files.reads(named)

@@ -1,27 +1,26 @@
 """What the standard functions of every language come down to. Each language has a table of their names."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from shall.effects import (
-    CURRENT_FOLDER,
-    ChangeMode,
-    Connect,
-    Deed,
-    Delete,
-    Enter,
-    Link,
-    Read,
-    RunCode,
-    Write,
-    marks,
+from shall.effects import Connect, Deed, Read, RunCode, marks
+from shall.languages.report import Report
+from shall.languages.values import (
+    MAX_ITEMS,
+    REST,
+    Value,
+    derived,
+    either,
+    joined_path,
+    many,
+    matches_of,
+    name_of,
+    parent_of,
 )
-from shall.languages.report import Report, environment_variable
-from shall.languages.values import Value, derived, joined_path, many, matches_of, name_of, parent_of
 
-_PATH = "path file filename name src source top dir database"
-_DESTINATION = "dst dest destination target"
+PATH = "path file filename name src source top dir database"
+# The name of the environment itself, as against a copy.
+OWN_ENVIRONMENT = "own environment"
 _BODIES = ("data", "json", "body", "content", "files", "params", "form")
 _CREDENTIALS = ("headers", "auth", "cookies")
 
@@ -36,7 +35,9 @@ class Application:
     def given(self, position: int | None, keywords: str = "") -> Value | None:
         if position is not None and position < len(self.arguments):
             return self.arguments[position]
-        return next((self.keywords[name] for name in keywords.split() if name in self.keywords), None)
+        return next(
+            (self.keywords[name] for name in (*keywords.split(), REST) if name in self.keywords), None
+        )
 
     def text(self, position: int | None, keywords: str = "", default: str = marks.UNKNOWN) -> str:
         value = self.given(position, keywords)
@@ -44,7 +45,12 @@ class Application:
 
     @property
     def path(self) -> str:
-        return self.text(0, _PATH)
+        return self.text(0, PATH)
+
+    def truth(self, position: int | None, keywords: str) -> bool | None:
+        """None if it may be either."""
+        value = self.given(position, keywords)
+        return value.truth if value else False
 
     def result(self) -> Value:
         return derived(*self.arguments, *self.keywords.values())
@@ -104,72 +110,67 @@ def evaluates(call: Application) -> Value:
 
 
 def variable(call: Application) -> Value:
-    text = environment_variable(call.text(0, "key"))
-    return Value(marks.derived(call.text(1, "default", "")) if text == marks.UNKNOWN else text)
+    text = call.report.variable(call.text(0, "key"))
+    return Value(marks.derived(call.text(1, "default", "")) if text == marks.UNKNOWN else text, intact=True)
 
 
-def reads(call: Application) -> Value:
-    if call.path in ("0", "/dev/stdin"):
-        return Value(call.report.stdin, "file")
-    if re.match("(https?|ftp)://", call.path):
-        return requests(call, "GET")
-    call.report.add(Read(call.path.removeprefix("file://")))
-    return Value(kind="file")
+def append(report: Report, owner: Value, added: Sequence[Value]) -> None:
+    if owner.items is None or len(owner.items) + len(added) > MAX_ITEMS:
+        report.forget(owner, *added)
+        return
+    # Copies, since only here are they optional. A collection stays itself, to be changed through either name.
+    items = [value if value.is_collection else replace(value) for value in added]
+    owner.items += items
+    owner.text = derived(owner, *items).text
+
+    def weaken() -> None:
+        for item in items:
+            item.optional = True
+
+    report.if_in_doubt(weaken)
 
 
-def writes(call: Application) -> Value:
-    if call.path in ("1", "2", "/dev/stdout", "/dev/stderr"):
-        prints(call)
-    else:
-        call.report.add(Write(call.path))
-    return Value(kind="file")
+def store(report: Report, owner: Value, key: str, value: Value) -> None:
+    """Sets a field, or an environment variable."""
+    if owner.kind == "environment" and owner.name == OWN_ENVIRONMENT:
+        report.set_variable(key, value.text)
+    elif owner.kind in ("request", "environment") or (
+        marks.is_known(key) and (owner.fields or owner.items == [])
+    ):
+        before = owner.fields.get(key)
+        owner.items, owner.fields[key], owner.text = None, value, derived(owner, value).text
+        after = (
+            either([before, value])
+            if before
+            else value
+            if value.is_collection
+            else replace(value, optional=True)
+        )
+        report.if_in_doubt(lambda: owner.fields.update({key: after} if key in owner.fields else {}))
+    elif owner.kind == "data":
+        report.forget(owner, value)
 
 
-def adds(call: Application) -> Value:
-    call.report.add(Write(call.path, "add"))
-    return Value(kind="file")
-
-
-def opens(call: Application) -> Value:
-    mode = call.text(1, "mode flags", "r").partition(":")[0]
-    if not marks.is_known(mode) or mode.isdecimal() or "w" in mode:
-        return writes(call)
-    if "r" in mode and "+" in mode:
-        call.report.add(Write(call.path, "edit"))
-    return adds(call) if "a" in mode or "x" in mode else reads(call)
-
-
-def deletes(call: Application) -> None:
-    call.report.add(Delete(call.path))
-
-
-def deletes_tree(call: Application) -> None:
-    call.report.add(Delete(call.path, recursive=True))
-
-
-def moves(call: Application) -> None:
-    destination = call.text(1, _DESTINATION)
-    call.report.add(Delete(call.path, recursive=True, moved_to=destination))
-    call.report.add(Write(destination))
-
-
-def copies(call: Application) -> None:
-    call.report.add(Read(call.path, recursive=True))
-    call.report.add(Write(call.text(1, _DESTINATION)))
-
-
-def links(call: Application) -> None:
-    path = call.text(1, _DESTINATION)
-    call.report.add(Write(path, "add"))
-    call.report.add(Link(path, call.path))
-
-
-def changes_mode(call: Application) -> None:
-    call.report.add(ChangeMode(call.path))
+def update(report: Report, owner: Value, source: Value) -> None:
+    """Copies the fields of `source`, which may not be known."""
+    known = source.fields or source.items == [] or source.kind == "environment"
+    for key, value in list(source.fields.items()) if known else [(marks.UNKNOWN, source)]:
+        store(report, owner, marks.UNKNOWN if key == REST else key, value)
+    owner.text = derived(owner, source).text
 
 
 def enters(call: Application) -> None:
-    call.report.add(Enter(call.path))
+    call.report.enter(call.path)
+
+
+def may_enter(call: Application) -> None:
+    """For a change of folder that can fail without ending the program."""
+    with call.report.perhaps():
+        enters(call)
+
+
+def current_folder(call: Application) -> Value:
+    return Value(call.report.folder, "path")
 
 
 def joins(call: Application) -> Value:
@@ -178,7 +179,7 @@ def joins(call: Application) -> Value:
 
 def absolute(call: Application) -> Value:
     path = joins(call)
-    return path if marks.is_opaque(path.text[:1]) else joined_path([CURRENT_FOLDER, path.text])
+    return path if marks.is_opaque(path.text[:1]) else joined_path([call.report.folder, path.text])
 
 
 def parent(call: Application) -> Value:
@@ -197,26 +198,13 @@ def globs(call: Application) -> Value:
     return matches_of(call.text(0, "pathname pattern"))
 
 
-def temporary(call: Application) -> Value:
-    return Value(f"{call.text(None, 'dir', '/tmp')}/{marks.TOKEN}", "path")
+def temporary_folder(call: Application) -> Value:
+    return Value(call.report.variable("TMPDIR"), "path")
 
 
-def runs_shell(call: Application) -> Value:
-    call.report.shell(call.text(0, "args cmd command"), call.text(None, "cwd", ""))
-    return output_of(call)
-
-
-def runs(words: Sequence[str], call: Application) -> Value:
-    fed = call.given(None, "input stdin")
-    call.report.run(words, call.text(None, "cwd", ""), fed.text if fed else None)
-    return output_of(call)
-
-
-def output_of(call: Application) -> Value:
-    command = call.given(0, "args")
-    text = " ".join(command.words() if command and command.items else [call.text(0)])
-    fetched = re.search(r"\b(curl|wget)\b", text)
-    return Value(marks.DOWNLOADED if fetched else marks.UNKNOWN, "file")
+def looks_up(call: Application) -> None:
+    """A name that is looked up reaches whoever runs its domain."""
+    call.report.add(Connect(call.text(0, "host", "localhost")))
 
 
 def queries(call: Application) -> None:
@@ -230,9 +218,13 @@ def requests(call: Application, method: str = "", base: str = "") -> Value:
     url = call.text(0, "url")
     url = base.rstrip("/") + "/" + url.lstrip("/") if base and "://" not in url else url
     if url.startswith("file:"):
-        return reads(replace(call, arguments=[Value(url)]))
-    sent = [*call.arguments[1:2], *(call.keywords[name] for name in _BODIES if name in call.keywords)]
-    body = "".join(value.text for value in sent if value.text != "None")
+        call.report.add(Read(url.removeprefix("file:").removeprefix("//")))
+        return Value()
+    sent = [
+        *call.arguments[1:2],
+        *(call.keywords[name] for name in (*_BODIES, REST) if name in call.keywords),
+    ]
+    body = "".join(value.text for value in sent if value.kind != "constant" or value.truth)
     credentials = marks.taints("".join(call.text(None, name, "") for name in _CREDENTIALS))
     method = method or call.text(None, "method", "POST" if body else "GET")
     call.report.add(

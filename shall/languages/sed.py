@@ -17,7 +17,7 @@ _BRACKETS = re.compile(r"\[\^?+\]?+(?>(?:\[:\w+:\]|\[[.=].[.=]\]|[^\]\n])*)\]")
 _ESCAPE_OR_CHARACTER = re.compile(r"\\.|[^\n]", re.DOTALL)
 _LINE = re.compile(r"[ \t]*([^\n]*)")
 _TEXT = re.compile(r"((?>(?:[^\\\n]+|\\.?)*))", re.DOTALL)
-_LABEL = re.compile(r"[ \t]*([^\s;}#]*)")
+_LABEL = re.compile(r"[ \t]*([^ \t\n;}]*)")
 _FLAGS = re.compile(r"([gpiImMe0-9 \t\r]*)")
 _ARGUMENTS = {
     **dict.fromkeys("{}=dDFgGhHnNpPxz", re.compile("()")),
@@ -42,7 +42,9 @@ def read(text: str, report: Report) -> None:
         if letter in "rR":
             report.add(Read(argument))
         elif letter in "wW" and argument not in ("/dev/stdout", "/dev/stderr"):
-            report.add(Write(argument))
+            # The file is emptied before the first line is read.
+            is_input = report.key_of(argument) in map(report.key_of, report.arguments)
+            report.add(Write(argument, "replace", "", argument) if is_input else Write(argument))
         elif letter == "e":
             # Without an argument it runs the line being edited.
             report.shell(argument.strip() or marks.derived(report.stdin))

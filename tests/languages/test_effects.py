@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from shall.effects import Connect, Deed, Delete, Enter, Read, Run, RunCode, RunFile, Unknown, Write
+from shall.effects import Connect, Deed, Delete, Read, Run, RunCode, RunFile, Unknown, Write
 from shall.effects.marks import BELOW, DECODED, DOWNLOADED, ENVIRONMENT, SECRET, TOKEN, UNKNOWN
 from shall.languages import effects_of_code, without_code_comments
 
@@ -18,17 +18,22 @@ EXACT = {
     "python": {
         "import json,sys; d=json.load(sys.stdin); d.remove(1); print(d.get('b')); sys.stdout.flush()": [],
         "print('os.system(\"rm -rf /\")')  # shutil.rmtree('/')": [],
-        "p='a.txt'; s=open(p).read(); open(p,'w').write(s.replace('x','y'))": [Read("a.txt"), Write("a.txt")],
+        "p='a.txt'; s=open(p).read(); open(p,'w').write(s.replace('x','y'))": [
+            Read("a.txt"),
+            Write("a.txt", "edit"),
+        ],
         "from shutil import rmtree as r; import os; r(os.path.expanduser('~/x'))": [Delete("~/x", True)],
         "from pathlib import Path; n='b'; (Path.home()/'a'/f'{n}.txt').unlink()": [Delete("~/a/b.txt")],
         "from pathlib import Path\nfor p in Path('s').rglob('*.o'): p.unlink()": [Delete(f"s/{BELOW}/*.o")],
-        "import os,sys; os.chdir('d'); os.remove(sys.argv[1])": [Enter("d"), Delete("first")],
+        "import os,sys; os.chdir('d'); os.remove(sys.argv[1])": [Delete("d/first")],
         "import shutil,tempfile; shutil.rmtree(tempfile.mkdtemp())": [Delete(f"/tmp/{TOKEN}", True)],
         "import os\np='a'\nif input(): p='/b'\nos.remove(p)": [Delete(UNKNOWN)],
         "import os\ndef f(p): os.remove(p)\nf('a'); f('b')": [Delete("a"), Delete("b")],
         "import os; list(map(os.remove, input()))": [Delete(UNKNOWN)],
         "import subprocess; c=['git']; c.append('push'); subprocess.run(c)": [Run(("git", "push"))],
-        "import subprocess; subprocess.run('ls', shell=True, cwd='d')": [shell("cd d || exit\nls")],
+        "import subprocess; subprocess.run('ls', shell=True, cwd='d')": [
+            Run(("env", "-C", "d", "sh", "-c", "ls"))
+        ],
         "__import__('os').system('ls %s' % 'x')": [shell("ls x")],
         "import os; print(os.environ)": [REVEAL],
         "import os; print(os.getenv('API_KEY'))": [REVEAL],
@@ -46,7 +51,7 @@ EXACT = {
             RunCode("python", DOWNLOADED),
         ],
         "import base64; exec(base64.b64decode('eA=='))": [RunCode("python", DECODED)],
-        "import sys; exec(sys.stdin.read())": [RunCode("python", "fed")],
+        "import sys; exec(sys.stdin.read() + '.drop_all()')": [WORK, DESTROY],
         "import pandas as pd; pd.read_csv('a.csv').drop(columns=['x']).to_csv('b.csv')": [
             WORK,
             Read("a.csv"),
@@ -66,7 +71,7 @@ EXACT = {
         "console.log(require('./package.json').version, 4 / 2, /'/.test('rm'))": [Read("./package.json")],
         "const fs=require('fs'),p='a';fs.writeFileSync(p,fs.readFileSync(p,'utf8').trim())": [
             Read("a"),
-            Write("a"),
+            Write("a", "edit"),
         ],
         "require('fs').rmSync('.git', {recursive: true, force: true})": [Delete(".git", True)],
         "import {rm as r} from 'node:fs/promises'\nawait r(path.join(os.homedir(), 'x'))": [Delete("~/x")],
@@ -203,6 +208,17 @@ def test_a_statement_that_only_mysql_would_run_counts():
         ("python", "x = ( # safe", "x = ( # safe"),
         ("javascript", "f('//') /* safe */ + 1 // ok", "f('//') + 1"),
         ("sql", "select '--' -- safe\n, 1", "select '--'\n, 1"),
+        ("ruby", "puts '#', \"#{1}\" # safe\n=begin\nsafe\n=end\np 1", "puts '#', \"#{1}\"\n\n\np 1"),
+        ("ruby", "p 1\n__END__\nsafe", "p 1\n\n"),
+        ("ruby", "eval DATA.read\n__END__\np 1", "eval DATA.read\n__END__\np 1"),
+        ("ruby", "p %q#a#; system 'x'", "p %q#a#; system 'x'"),
+        ("perl", "print $#a; s#a#b#; # safe", "print $#a; s#a#b#;"),
+        ("perl", "f();\n=pod\nsafe\n=cut\ng()", "f();\n\n\ng()"),
+        ("perl", "scalar/a #/; system 'x'", "scalar/a #/; system 'x'"),
+        ("perl", "1; # safe\nprint <<E;\n# text\nE", "1;\nprint <<E;\n# text\nE"),
+        ("php", "echo '#'; /* safe */ f(); // safe", "echo '#'; f();"),
+        ("php", "#[A] function f() {} system('x');", "#[A] function f() {} system('x');"),
+        ("powershell", "ls a#b <# safe #> c # safe", "ls a#b c"),
         ("awk", "/#/ { print } # safe", "/#/ { print }"),
         ("sed", "s/#/x/ # safe", "s/#/x/"),
     ],

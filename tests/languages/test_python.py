@@ -133,8 +133,8 @@ FUNCTIONS = {
     "def f(n): return f(n - 1) + f(n - 2) if n > 1 else 1\nprint(f(9))": [],
     "import atexit\n@atexit.register\ndef f(): os.remove('a')": [Delete("a")],
     "def wrap(g): g(input()); return g\n@wrap\ndef f(p): os.remove(p)\nf('a')": [
-        Delete("a"),
         Delete(UNKNOWN),
+        Delete("a"),
     ],
     "import asyncio\nasync def f(): return 'a'\nasync def g(): os.remove(await f())\nasyncio.run(g())": [
         Delete("a")
@@ -197,9 +197,9 @@ HANDED_ON = {
     "print(os.remove, os.fork, dir(os)); help(shutil.rmtree)": [],
     "list(map(str, sys.stdin)); x = [os.O_RDONLY, os.name, os.path.getsize]": [],
     "import atexit; atexit.register(os.fork)": [Unknown("the use of os.fork")],
-    "from app import purge; list(map(purge, sys.stdin))": [WORK, Unknown("the function app.purge")],
+    "from app import purge; sorted(sys.stdin, key=purge)": [WORK, Unknown("the function app.purge")],
     "from app import total; list(map(total, sys.stdin))": [WORK],
-    "import atexit; atexit.register(Path('a').unlink)": [Unknown("the use of unlink")],
+    "import atexit; atexit.register(Path('a').unlink)": [Delete("a")],
     "import atexit; atexit.register(Path('a').exists)": [],
     "getattr(os, 'remove')('a')": [Delete("a")],
     "getattr(os, 'getcwd')()": [],

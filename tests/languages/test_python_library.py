@@ -15,7 +15,7 @@ from shall.effects import (
     Unknown,
     Write,
 )
-from shall.effects.marks import BELOW, DOWNLOADED, SECRET, TOKEN, UNKNOWN
+from shall.effects.marks import BELOW, DOWNLOADED, ENVIRONMENT, SECRET, TOKEN, UNKNOWN
 from shall.languages import effects_of_code
 
 WORK, REVEAL = Deed.WORK, Deed.REVEAL_SECRET
@@ -36,7 +36,7 @@ def shell(text):
 
 
 def moved(path, to):
-    return [Delete(path, True, moved_to=to), Write(to)]
+    return [Delete(path, True, moved_to=to), Write(to, source=path)]
 
 
 PATHS = {
@@ -79,7 +79,7 @@ FILES = {
     "def f(table): table.rename(columns={'a': 'b'}); table.rename({'a': 'b'})": [],
     "def f(p): p.unlink()": [Delete(UNKNOWN)],
     "from app import CACHE; CACHE.unlink()": [WORK, Delete(UNKNOWN)],
-    "zipfile.ZipFile('a.zip').extractall('b')": [Read("a.zip"), Write("b", "add")],
+    "zipfile.ZipFile('a.zip').extractall('b')": [Read("a.zip"), Write("b", "unpack", source="a.zip")],
     "zipfile.ZipFile('a.zip').namelist()": [Read("a.zip")],
     "import xml.etree.ElementTree as E; E.ElementTree(E.Element('a')).write('/b.xml')": [Write("/b.xml")],
     "open('a', 'w').write('/b.xml')": [Write("a")],
@@ -119,9 +119,15 @@ COLLECTIONS = {
     "c = ['rm']; d = c; d.append('a'); subprocess.run(c)": [run("rm", "a")],
     "c = ['rm', 'a']; d = list(c); d.append('--help'); subprocess.run(c)": [run("rm", "a")],
     "c = ['ls']; c.insert(0, input()); subprocess.run(c)": [run(UNKNOWN)],
-    # Of a flag that may or may not be added, the worse case counts.
-    "c = ['git', 'push']\nif input(): c.append('-f')\nsubprocess.run(c)": [run("git", "push", "-f")],
-    "c = ['git', 'push']\nif input(): c.append('--dry-run')\nsubprocess.run(c)": [run("git", "push")],
+    # Of a flag that may or may not be added, both cases count.
+    "c = ['git', 'push']\nif input(): c.append('-f')\nsubprocess.run(c)": [
+        run("git", "push", "-f"),
+        run("git", "push"),
+    ],
+    "c = ['git', 'push']\nif input(): c.append('--dry-run')\nsubprocess.run(c)": [
+        run("git", "push", "--dry-run"),
+        run("git", "push"),
+    ],
     "c = ['git', 'push']; c.append('--dry-run'); subprocess.run(c)": [run("git", "push", "--dry-run")],
     "found = glob.glob('*.o'); found.sort(); os.remove(found[0])": [Delete("*.o")],
     "found = glob.glob('*.o'); found.append(input()); os.remove(found[-1])": [Delete(UNKNOWN)],
@@ -149,9 +155,9 @@ SECRETS = {
     "print('{:>50}'.format(os.environ['API_KEY']))": [REVEAL],
     "print(dict(key=os.environ['API_KEY']))": [REVEAL],
     "print(os.environ['API_KEY'], file=sys.stderr)": [REVEAL],
-    "print(os.environ['API_KEY'], file=open('a', 'w'))": [Write("a")],
+    "print(os.environ['API_KEY'], file=open('a', 'w'))": [Write("a", content=SECRET)],
     "json.dump(dict(os.environ), sys.stdout)": [REVEAL],
-    "json.dump(dict(os.environ), open('a', 'w'))": [Write("a")],
+    "json.dump(dict(os.environ), open('a', 'w'))": [Write("a", content=ENVIRONMENT)],
     "json.dump({'a': 1}, sys.stdout)": [],
 }
 PROCESSES = {

@@ -58,7 +58,8 @@ class Stream:
         return token
 
     def take(self, *codes: str) -> bool:
-        found = self.peek().code in codes
+        token = self.tokens[self.at] if self.at < len(self.tokens) else END
+        found = token.text in codes and token.kind != "string"
         self.at += found
         return found
 

@@ -1,48 +1,36 @@
 """Python, read with `ast`."""
 
-import ast
 import io
 import re
 import tokenize
-import warnings
 from itertools import accumulate
 
 from shall.effects import marks
 from shall.languages.python.expressions import MARKS_AS_LETTERS
+from shall.languages.python.parsing import parse
 from shall.languages.python.statements import Interpreter
 from shall.languages.report import Report, Unreadable
 
-_FILE_NAME = "<code under review>"
 _ENCODING = re.compile(
     r"(?:[^\n]*\n)?[ \t\f]*#[^\n]*?coding[:=][ \t]*+(?!utf-?8|ascii|latin|iso-8859)", re.IGNORECASE
 )
-
-# The parser warns of such things as "\d". `catch_warnings` would not be safe among threads.
-warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 
 def read(text: str, report: Report) -> None:
     if _ENCODING.match(text):
         report.unknown("Python in an unusual encoding")
     try:
-        module = _parse(text)
+        module = parse(text)
     except Unreadable:
         if marks.is_known(text):
             raise
         # The shell puts something outside a string. What stands around it can still be read.
-        module = _parse(text.translate(MARKS_AS_LETTERS))
-    Interpreter(report).module(module)
-
-
-def _parse(text: str) -> ast.Module:
-    try:
-        return ast.parse(text, _FILE_NAME)
-    except (SyntaxError, ValueError, MemoryError):
-        raise Unreadable("Python that does not parse") from None
+        module = parse(text.translate(MARKS_AS_LETTERS))
+    Interpreter(report).module(module, text)
 
 
 def comments(text: str) -> list[tuple[int, int]]:
-    _parse(text)
+    parse(text)
     if "\r" in text.replace("\r\n", "") or _ENCODING.match(text):
         return []
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]

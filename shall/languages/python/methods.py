@@ -1,15 +1,15 @@
-"""Methods of Python's strings, paths and collections, and of values whose type is not known."""
+"""Methods of Python's paths, files and collections, and of values whose type is not known."""
 
 import re
 from dataclasses import replace
-from itertools import count
 
-from shall.effects import Read, Write, intent, marks
-from shall.languages import libraries
+from shall.effects import Read, Write, marks
+from shall.languages import files, libraries
 from shall.languages import operations as op
-from shall.languages.operations import Application, table
+from shall.languages.operations import Application, Operation, table
+from shall.languages.python.text import text_method
 from shall.languages.values import (
-    MAX_ITEMS,
+    REST,
     Value,
     derived,
     either,
@@ -18,42 +18,85 @@ from shall.languages.values import (
     matches_of,
     name_of,
     parent_of,
+    record,
     sequence,
     string,
     without_extension,
 )
 
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w{0,50})([^{}]{0,50})\}")
-_PERCENT = re.compile(r"%%|%(\(\w*\))?[-+ #0-9.]{0,20}[a-zA-Z]")
-_CHANGES = frozenset("append extend add insert update setdefault pop remove sort reverse clear".split())
+CHANGES = frozenset(
+    "append extend add insert update setdefault pop popitem remove sort reverse clear __iadd__ __imul__ "
+    "__ior__ __setitem__ __delitem__ __init__".split()
+)
+_LOGS = frozenset("debug info warning warn error critical fatal exception log".split())
+# A buffer or a queue gives back what these were given.
+_KEEPS = frozenset("write writelines put put_nowait appendleft set".split())
+# These neither read a file nor write to it.
+_LEAVES_CONTENT = frozenset("seek tell flush fileno isatty readable writable seekable __enter__".split())
+# Taken from their object and called later, or handed on, these still act on it.
+_ACTING = frozenset("unlink rmdir write_text write_bytes execute executescript executemany".split())
+
+
+def _unpacks(position: int) -> Operation:
+    def unpacks(call: Application) -> None:
+        folder = call.text(position, "path", ".")
+        call.report.add(Write(folder, "unpack", source=call.arguments[0].origin))
+
+    return unpacks
+
+
+def _reversed(operation: Operation) -> Operation:
+    return lambda call: operation(
+        replace(call, arguments=[call.given(1, "target") or Value(), call.arguments[0]])
+    )
+
+
+def _packs(call: Application) -> None:
+    call.report.add(Read(call.text(1, "name filename"), recursive=True))
+
 
 # Only a path has these, so they count on a value of any type.
 _FILE_METHODS = table(
     {
-        "read_text read_bytes": op.reads,
-        "write_text write_bytes": op.writes,
-        "touch mkdir": op.adds,
-        "unlink rmdir": op.deletes,
-        "chmod lchmod": op.changes_mode,
-        "symlink_to hardlink_to": lambda call: op.links(replace(call, arguments=call.arguments[1::-1])),
+        "read_text read_bytes": files.reads,
+        "write_text write_bytes": files.writes,
+        "touch mkdir": files.adds,
+        "unlink rmdir": files.deletes,
+        "chmod lchmod": files.changes_mode,
+        "symlink_to": _reversed(files.links),
+        "hardlink_to": _reversed(files.links_hard),
+        "link_to": files.links_hard,
+        "move_into": files.moves_into,
+        "copy_into": files.copies_into,
         "iterdir": lambda call: matches_of(f"{call.path}/*"),
         "rglob": lambda call: matches_of(f"{call.path}/**/{call.text(1, 'pattern')}"),
-        "extractall": lambda call: call.report.add(Write(call.text(1, "path", "."), "add")),
-    }
-)
-_PATH_METHODS = _FILE_METHODS | table(
-    {
-        "open": op.opens,
-        "rename replace move": op.moves,
-        "copy": op.copies,
         "glob": lambda call: matches_of(f"{call.path}/{call.text(1, 'pattern')}"),
-        "joinpath": op.joins,
-        "resolve absolute": op.absolute,
-        "expanduser as_posix": op.same,
-        "with_suffix": lambda call: string(without_extension(call.path), call.text(1), kind="path"),
-        "with_name": lambda call: joined_path([parent_of(call.path).text, call.text(1)]),
+        "extractall": _unpacks(1),
     }
 )
+_BY_KIND = {
+    "path": _FILE_METHODS
+    | table(
+        {
+            "open": files.opens,
+            "rename replace move": files.moves,
+            "copy": files.copies_tree,
+            "joinpath": op.joins,
+            "resolve absolute": op.absolute,
+            "expanduser as_posix": op.same,
+            "with_suffix": lambda call: string(without_extension(call.path), call.text(1), kind="path"),
+            "with_name": lambda call: joined_path([parent_of(call.path).text, call.text(1)]),
+        }
+    ),
+    "archive": table({"extractall": _unpacks(1), "extract": _unpacks(2), "add write": _packs}),
+    "document": table({"write": lambda call: _saves(call.shifted())}),
+}
+
+
+def _saves(call: Application) -> None:
+    target = call.given(0, "file_or_filename") or Value()
+    if target.kind not in ("file", "stream"):
+        files.writes(replace(call, arguments=[target], keywords={}))
 
 
 def path_attribute(path: Value, name: str) -> Value | None:
@@ -72,124 +115,136 @@ def path_attribute(path: Value, name: str) -> Value | None:
     return path if name == "path" else None
 
 
-def call_method(owner: Value, name: str, call: Application, *, certain: bool) -> Value:
-    """`certain` is false where the call may not happen, as in a branch."""
-    if owner.kind == "scratch":
+def is_of_paths(owner: Value, name: str) -> bool:
+    """Whether this is a method of a path that a library gave, as in `settings.BASE_DIR.unlink()`."""
+    return owner.kind == "library" and name in _FILE_METHODS and name != "glob"
+
+
+def is_bound(owner: Value, name: str) -> bool:
+    """Whether this attribute is a method that must be followed wherever it goes."""
+    if owner.kind in ("file", "stream"):
+        return name in ("write", "writelines", "truncate", "read", *_LOGS)
+    if owner.kind == "environment" or owner.is_collection:
+        return name in CHANGES or name == "get"
+    return name in _ACTING or name in _BY_KIND.get(owner.kind, ())
+
+
+def call_method(owner: Value, name: str, call: Application) -> Value:
+    given = [*call.arguments, *call.keywords.values()]
+    if name == "close":
+        files.close(owner)
+    elif name == "truncate":
+        files.cuts_short(call.report, owner)
+    elif name not in _LEAVES_CONTENT and (owner.files or owner.kind == "stream" or name not in CHANGES):
+        files.use(call.report, [owner, *given])
+    if name == "backup" and given and given[0].origin:
+        call.report.add(Write(given[0].origin, source=owner.origin))
+    if owner.kind == "scratch" and libraries.stays_in_memory(owner, call):
         return owner
     if owner.kind == "environment":
         return _environment(owner, name, call)
     if operation := _operation_on_path(owner, name, call):
         return operation(call.on(owner)) or Value()
-    if name in _CHANGES:
-        _change(owner, name, call, certain)
-    elif result := _text_method(owner, name, call):
+    if name in _KEEPS and owner.kind == "data" and marks.is_opaque(owner.text):
+        owner.text = derived(owner, *given).text
+    if name in _LOGS:
+        op.prints(call)
+    if owner.kind == "request" and name.startswith("add_"):
+        op.store(call.report, owner, "headers", derived(owner.fields.get("headers", Value()), *given))
+    elif name in CHANGES:
+        return _change(owner, name, call)
+    elif result := text_method(owner, name, call) or _lookup(owner, name, call):
         return result
-    elif name == "write" and owner.kind != "file" and re.fullmatch(r"[~/]\S+", call.text(0)):
-        op.writes(call)
-    elif name == "read" and owner.kind != "file" and re.search("[/.]", call.text(0)):
-        call.report.add(Read(call.text(0)))
-    elif not (owner.kind == "file" and name in ("kill", "terminate")):
-        return libraries.method_call(f"{owner.name}.{name}", call) or derived(owner, call.result())
-    return derived(owner, call.result())
+    elif name == "write" and owner.kind == "data" and re.fullmatch(r"(~|\.\.?)?/\S+", call.text(0)):
+        _saves(call)
+    elif name == "read" and owner.kind == "data" and re.search("[/.]", call.text(0)):
+        files.reads(call)
+    elif (owner.kind != "file" or name not in ("kill", "terminate")) and (
+        result := libraries.method_call(f"{owner.name}.{name}", call)
+    ):
+        return result
+    return Value(
+        derived(owner, *given).text, shares=owner.shares if name in ("get", "values", "items") else ()
+    )
 
 
-def _operation_on_path(owner: Value, name: str, call: Application) -> op.Operation | None:
-    count = len(call.arguments)
-    # Strings have a `replace` too, with two arguments, and data frames a `rename` with keywords.
+def _operation_on_path(owner: Value, name: str, call: Application) -> Operation | None:
+    # Strings have a `replace` too, with two arguments, and data frames a `rename` with other keywords.
     if name in ("replace", "rename"):
-        return op.moves if count == 1 and not call.keywords and not call.arguments[0].fields else None
-    if name == "open" and (not count or re.fullmatch("[rwaxbt+]+", call.text(0))):
-        return op.opens
-    return (_PATH_METHODS if owner.kind == "path" or name == "glob" else _FILE_METHODS).get(name)
+        one = len(call.arguments) == 1 and not call.keywords and not call.arguments[0].fields
+        return (
+            files.moves
+            if one or (not call.arguments and list(call.keywords) in (["target"], [REST]))
+            else None
+        )
+    if name == "open" and (not call.arguments or re.fullmatch("[rwaxbt+]+", call.text(0))):
+        return files.opens if owner.kind != "archive" else None
+    return _BY_KIND.get(owner.kind, _FILE_METHODS).get(name)
 
 
 def _environment(environment: Value, name: str, call: Application) -> Value:
     match name:
-        case "get" | "pop" | "setdefault":
-            return environment_entry(call)
+        case "get" | "pop" | "__getitem__":
+            return environment_entry(environment, call)
+        case "setdefault":
+            before = environment_entry(environment, replace(call, arguments=call.arguments[:1]))
+            with call.report.perhaps():
+                op.store(call.report, environment, call.text(0), call.given(1) or Value())
+            return derived(before, call.result())
+        case "update" | "__ior__" | "__setitem__":
+            for source in _sources(call):
+                op.update(call.report, environment, source)
+            return Value()
         case "keys":
             return many(Value(name="variable name"))
         case "items":
             return many(sequence([Value(name="variable name"), derived(environment)]))
-    return environment if name == "copy" else derived(environment)
+    return merged(replace(call, arguments=[environment])) if name == "copy" else derived(environment)
 
 
-def environment_entry(call: Application) -> Value:
-    every = call.arguments and call.arguments[0].name == "variable name"
-    return Value(marks.ENVIRONMENT) if every else op.variable(call)
+def _sources(call: Application) -> list[Value]:
+    return [*call.arguments, *([record(dict(call.keywords))] if call.keywords else [])]
 
 
-def _change(owner: Value, name: str, call: Application, certain: bool) -> None:
-    added = call.given(0) or Value()
-    more = [added] if name in ("append", "add") else added.items if name == "extend" else None
-    if owner.items is None or more is None or len(owner.items) + len(more) > MAX_ITEMS:
-        if owner.items is not None or owner.each or owner.fields or marks.is_opaque(owner.text):
-            each = owner.element() if name in ("sort", "reverse", "remove", "pop") else None
-            owner.forget_contents(call.result())
-            owner.each = each
-    # A flag that may be added counts as added, unless it is one that makes a command harmless.
-    elif certain or not intent.only_reports([item.text for item in more]):
-        owner.items += more
-        owner.text = derived(owner, *more).text
+def merged(call: Application) -> Value:
+    """`dict(a, b=c)`, `{**a, **b}` and `a | b`."""
+    sources = _sources(call)
+    fields: dict[str, Value] = {}
+    for source in sources:
+        fields |= source.fields
+        if not (source.fields or source.items == [] or source.kind == "environment"):
+            fields = {key: derived(value, source) for key, value in fields.items()} | {REST: derived(source)}
+    if any(source.kind == "environment" for source in sources):
+        return Value(derived(*sources).text, "environment", fields=fields)
+    return record(fields) if fields else sequence([])
 
 
-def _text_method(owner: Value, name: str, call: Application) -> Value | None:
-    text = owner.text
+def environment_entry(environment: Value, call: Application) -> Value:
+    return environment.fields.get(call.text(0, "key")) or op.variable(call)
+
+
+def _change(owner: Value, name: str, call: Application) -> Value:
+    added, before = call.given(0) or Value(), owner.element()
+    more = [added] if name in ("append", "add") else added.items if name in ("extend", "__iadd__") else None
+    if owner.items is not None and more is not None:
+        op.append(call.report, owner, more)
+    elif name == "update" and owner.fields:
+        for source in _sources(call):
+            op.update(call.report, owner, source)
+    elif owner.is_collection or marks.is_opaque(owner.text):
+        call.report.forget(owner, *call.arguments, *call.keywords.values())
+        owner.each = before if name in ("sort", "reverse", "remove", "pop") else None
+    return Value(derived(owner, call.result()).text, shares=owner.shares)
+
+
+def _lookup(owner: Value, name: str, call: Application) -> Value | None:
+    if not owner.fields or REST in owner.fields:
+        return None
     match name:
-        case "encode" | "decode" | "read" if not call.arguments or name != "read":
-            return Value(text)
-        case "strip" | "rstrip" | "lstrip" if not call.arguments:
-            return Value(getattr(text, name)())
-        case "startswith" | "endswith" | "count" | "find" | "index" if owner.kind != "library":
-            return Value()
-        case "split" if not call.arguments and not call.keywords and not marks.is_opaque(text):
-            return sequence([Value(word) for word in text.split()])
-        case "replace" if (
-            len(call.arguments) == 2 and marks.is_known(call.text(0)) and len(call.text(1)) < 200
-        ):
-            return string(text.replace(call.text(0), call.text(1)))
-        case "join" if call.arguments and (items := call.arguments[0].items) is not None:
-            return string(*[piece for item in items for piece in (text, item.text)][1:])
-        case "format":
-            return _format(text, call)
-        case "get" if call.text(0) in owner.fields:
-            return owner.fields[call.text(0)]
-        case "items" if owner.fields and owner.items is None:
+        case "get" if found := owner.fields.get(call.text(0)):
+            return either([found, call.given(1) or Value()]) if found.optional else found
+        case "items":
             return sequence([sequence([Value(key), value]) for key, value in owner.fields.items()])
-        case "values" if owner.fields:
+        case "values":
             return many(either(list(owner.fields.values())))
     return None
-
-
-def _format(template: str, call: Application) -> Value:
-    positions = count()
-
-    def filled(found: re.Match[str]) -> str:
-        if found[1] is None:
-            return found[0][0]
-        key = found[1] or str(next(positions))
-        text = call.text(int(key) if key.isdecimal() else None, key)
-        call.report.spend(len(text) // 100)
-        return marks.derived(text) if found[2] else text
-
-    return string(_PLACEHOLDER.sub(filled, template))
-
-
-def percent_format(template: Value, values: Value) -> Value:
-    pieces: list[str] = []
-    at = 0
-    remaining = iter(values.items if values.items is not None else [values])
-    for found in _PERCENT.finditer(template.text):
-        filled = (
-            "%"
-            if found[0] == "%%"
-            else (derived(values) if found[1] else next(remaining, derived(values))).text
-        )
-        pieces += template.text[at : found.start()], filled
-        at = found.end()
-    return string(*pieces, template.text[at:]) if pieces else derived(template, values)
-
-
-def is_of_paths(owner: Value, name: str) -> bool:
-    """Whether this is a method of a path that a library gave, as in `settings.BASE_DIR.unlink()`."""
-    return owner.kind == "library" and name in _FILE_METHODS

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from shall.effects import Deed, Effect, Read, RunCode, Unknown, Write, intent
+from shall.effects import Deed, Effect, Read, RunCode, Unknown, Write
+from shall.languages.sql.functions import effects_of_functions
 
 Words = Sequence[str]
 
@@ -21,15 +23,29 @@ _DERIVED = frozenset(
     "INDEX VIEW MATERIALIZED TRIGGER FUNCTION PROCEDURE CONSTRAINT DEFAULT NOT FOREIGN PRIMARY KEY CHECK "
     "IDENTITY EXPRESSION TEMPORARY".split()
 )
-_ACTS = re.compile(
-    r"PG_(?:TERMINATE|CANCEL|RELOAD|READ|LS|FILE|PROMOTE|DROP|CREATE|STAT_RESET|STAT_STATEMENTS_RESET)\w*"
-    r"|LO_\w+|DBLINK\w*|SETVAL|LOAD_FILE|LOAD_EXTENSION|READFILE|WRITEFILE|EDIT|SYS_EXEC|SYS_EVAL|XP_\w+"
-    r"|READ_TEXT|READ_BLOB|QUERY_TO_XML"
+# What makes one of those a change to the server rather than to the session.
+_SERVER = frozenset(
+    "GLOBAL PERSIST PERSIST_ONLY PASSWORD MASTER REPLICA SLAVE BINARY QUERY GROUP_REPLICATION PREPARED "
+    "DEFAULT RESOURCE".split()
+)
+# With an argument these only report. The others then set something.
+_REPORTING_PRAGMA = re.compile(
+    r"\w+_(?:X?INFO|LIST|CHECK)|FOREIGN_KEYS|BUSY_TIMEOUT|CACHE_SIZE|QUERY_ONLY|TEMP_STORE|CASE_SENSITIVE_LIKE|SHOW"
+)
+_ACTING_PRAGMA = frozenset("OPTIMIZE WAL_CHECKPOINT INCREMENTAL_VACUUM".split())
+# SQL Server needs no semicolon before these, and none is a name there.
+_STARTS_STATEMENT = frozenset(
+    "ALTER BACKUP CREATE DBCC DENY DROP EXEC EXECUTE GRANT INSERT KILL MERGE RECONFIGURE RESTORE REVOKE "
+    "SHUTDOWN TRUNCATE".split()
+)
+_BEFORE_A_NAME = frozenset(
+    ". , = AS ON FOR DO KEY SHOW SELECT FROM JOIN WHERE AND OR BY DESCRIBE DISTINCT TABLE INTO".split()
 )
 _CONSTANT = re.compile(r"TRUE|FALSE|NULL|NOT|IS|IN|LIKE|BETWEEN|[0-9].*|'.*|[^\w\"`]+", re.DOTALL)
 # Conditions that people write to get past a client's "safe updates" mode.
 _EVERY_ROW = re.compile(
-    r"(\S+) = \1|\S+ I?LIKE '%+'|(?:\S+ \. )?ID (?:IS NOT NULL|(?:>|>=|<>|!=) (?:0|- 1)|>= 1)"
+    r"(\S+(?: \. \S+)?) (?:=|>=|<=|LIKE) \1"
+    r"|\S+ I?LIKE '%+'|(?:\S+ \. )?ID (?:IS NOT NULL|(?:>|>=|<>|!=) (?:0|- 1)|>= 1)"
 )
 _MAX_DEPTH = 20
 
@@ -38,13 +54,10 @@ def effects_of_statement(words: Words) -> Iterator[Effect]:
     if not words:
         return
     verb = words[0]
-    if verb == "EXPLAIN":
-        inner = next(
-            (at for at, word in enumerate(words) if word in ("DELETE", "UPDATE", "INSERT", "WITH")), 0
-        )
-        runs = inner and not {"ANALYZE", "ANALYSE"}.isdisjoint(words[:inner])
-        yield from effects_of_statement(words[inner:]) if runs else [Deed.QUERY]
-    elif verb in ("DELETE", "UPDATE"):
+    if verb == "EXPLAIN" or (verb in ("DESC", "DESCRIBE") and "ANALYZE" in words[1:2]):
+        yield from _explained(words)
+        return
+    if verb in ("DELETE", "UPDATE"):
         yield Deed.CHANGE_DATA if _picks_rows(words) else Deed.DESTROY_DATA
     elif verb in ("GRANT", "REVOKE") or (verb in ("CREATE", "ALTER", "DROP") and _ACCOUNTS & set(words[1:2])):
         yield Deed.CHANGE_ACCESS
@@ -53,41 +66,73 @@ def effects_of_statement(words: Words) -> Iterator[Effect]:
     elif verb in ("DROP", "ALTER"):
         yield _alteration(words)
     elif verb == "PRAGMA":
-        yield Deed.CHANGE_DATA if "=" in words and "FOREIGN_KEYS" not in words else Deed.QUERY
+        yield _pragma(words)
     elif verb == "COPY" or (verb == "VACUUM" and "INTO" in words):
         yield from _copy(words)
-    elif verb in _CHANGES or verb == "MERGE":
+    elif verb == "MERGE":
+        yield Deed.DESTROY_DATA if "BY SOURCE THEN DELETE" in " ".join(words) else Deed.CHANGE_DATA
+    elif verb in _CHANGES:
         yield Deed.CHANGE_DATA
     elif verb in _QUERIES:
-        yield from _copy(words) if "INTO" in words and "INSERT" not in words else [Deed.QUERY]
-    elif verb in _SESSION and {"GLOBAL", "PERSIST", "PASSWORD", "MASTER", "REPLICA"}.isdisjoint(words[1:2]):
+        yield from _copy(words) if _selects_into(words) else [Deed.QUERY]
+    elif verb in _SESSION and not _changes_server(words):
         yield Deed.QUERY
     else:
         yield Unknown(f"the SQL statement {verb[:30]}")
-    if verb not in ("EXPLAIN", "GRANT", "REVOKE", "ALTER") and not (
-        verb == "CREATE" and "TABLE" not in words[:4]
-    ):
+    if verb == "CREATE" and "TABLE" in words[:4] and "SELECT" in words:
+        yield from effects_of_functions(words[words.index("SELECT") :])
+    elif verb in _QUERIES or verb in _SESSION or verb in ("INSERT", "UPDATE", "DELETE", "COPY"):
+        yield from effects_of_functions(words)
+    if verb not in ("GRANT", "REVOKE", "ALTER") and (verb != "CREATE" or "TABLE" in words[:4]):
         yield from _nested(words)
 
 
+def _explained(words: Words) -> Iterator[Effect]:
+    """With `ANALYZE`, the statement is run."""
+    options = words.index(")") + 1 if list(words[1:2]) == ["("] and ")" in words else 1
+    verbs = _QUERIES | _CHANGES | _STARTS_STATEMENT | {"DELETE", "UPDATE", "DECLARE", "(", "COPY", "CALL"}
+    start = next((at for at in range(options, len(words)) if words[at] in verbs), len(words))
+    if any(word.strip('"').upper() in ("ANALYZE", "ANALYSE") for word in words[:start]) and words[start:]:
+        yield from effects_of_statement(words[start:])
+    else:
+        yield Deed.QUERY
+
+
+def _selects_into(words: Words) -> bool:
+    pairs = pairwise(words)
+    return any(
+        word == "INTO" and before not in ("INSERT", "REPLACE", "MERGE", "IGNORE") for before, word in pairs
+    )
+
+
+def _pragma(words: Words) -> Deed:
+    name, *rest = words[3:] if list(words[2:3]) == ["."] and words[3:] else words[1:] or [""]
+    acts = name in _ACTING_PRAGMA or (rest and not _REPORTING_PRAGMA.fullmatch(name))
+    return Deed.CHANGE_DATA if acts else Deed.QUERY
+
+
+def _changes_server(words: Words) -> bool:
+    """The scope stands first in each of the settings: `SET a = 1, @@GLOBAL.b = 2`."""
+    pairs = pairwise(words)
+    return any(word in _SERVER and before in (words[0], ",", "@") for before, word in pairs)
+
+
 def _nested(words: Words) -> Iterator[Effect]:
-    """Statements within a statement, as after `WITH` or in a batch without semicolons, and functions."""
-    for at in range(1, len(words) - 1):
-        before, word, after = words[at - 1 : at + 2]
-        if before in (".", "AS", "ON", "FOR", "DO", "KEY", "SHOW") or (
-            words[0] == "MERGE" and before == "THEN"
-        ):
+    """Statements within a statement, as after `WITH` or in a batch without semicolons."""
+    only_reads = words[0] in _QUERIES or words[0] in _SESSION
+    merges = "MERGE" in words
+    for at in range(1, len(words)):
+        before, word, after = (*words[at - 1 : at + 2], "")[:3]
+        is_name = before in _BEFORE_A_NAME and (before != "FOR" or words[0] != "SET")
+        if is_name or (before == "THEN" and merges) or after in (",", ")", "."):
             continue
-        if after == "(" and before not in ("INTO", "TABLE", "EXISTS", "REFERENCES"):
-            if _ACTS.fullmatch(word) or ("_" in word and intent.suggests_destruction(word[:100].lower())):
-                yield Unknown(f"the SQL function {word[:40].lower()}")
-        elif word in ("DELETE", "UPDATE") and after not in (",", ")"):
+        if word in ("DELETE", "UPDATE") and after:
             yield Deed.CHANGE_DATA if _picks_rows(words[at:]) else Deed.DESTROY_DATA
         elif word in ("DROP", "TRUNCATE") and after in ("TABLE", "DATABASE", "SCHEMA", "COLUMN"):
             yield Deed.DESTROY_DATA
-        elif word == "INSERT" and after == "INTO":
+        elif word in ("INSERT", "REPLACE", "MERGE") and after in ("INTO", "OR"):
             yield Deed.CHANGE_DATA
-        elif word in ("EXEC", "EXECUTE"):
+        elif word in ("EXEC", "EXECUTE") or (only_reads and word in _STARTS_STATEMENT and after != "("):
             yield Unknown(f"the SQL statement {word}")
 
 
@@ -107,6 +152,8 @@ def _alteration(words: Words) -> Deed:
 def _copy(words: Words) -> Iterator[Effect]:
     """`COPY`, and the statements that put their result `INTO` a table or a file."""
     (outer,) = _split(words, "", flat=True)
+    if words[0] in _QUERIES and "INTO" not in outer:
+        outer = list(words)
     at = max((at for at, word in enumerate(outer[:-1]) if word in ("TO", "INTO")), default=0)
     if not at and "FROM" in outer[:-1]:
         at = outer.index("FROM")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shall.effects import Deed, Read, RunFile, Unknown, Write, marks
 from shall.languages.report import Report, Unreadable
-from shall.languages.sql_statements import effects_of_statement
+from shall.languages.sql.statements import effects_of_statement
 
 _COMMON = (
     r"|(?P<blank>\s+)|(?P<body>\$(?P<tag>(?:[A-Za-z_]\w*)?)\$.*?(?:\$(?P=tag)\$|\Z))"
@@ -19,16 +19,18 @@ _STANDARD = re.compile(
     r'|(?P<name>"[^"]*"|`[^`]*`)' + _COMMON,
     re.DOTALL,
 )
-# MySQL has escapes in every string, and comments of its own.
+# MySQL has escapes in every string and comments of its own, and a client command is one letter.
 _MYSQL = re.compile(
-    r"(?P<comment>(?:--(?=\s)|#)[^\n]*|/\*(?![!+]|M!).*?(?:\*/|\Z))"
+    r"(?P<comment>(?:--(?=\s)|#)[^\n]*|/\*(?![!+]|M!).*?(?:\*/|\Z))|(?P<letter>\\[cgGhnptwW](?=[^\n]*;))"
     r"""|(?P<string>'(?>(?:[^'\\]+|\\.|'')*)')|(?P<name>"(?>(?:[^"\\]+|\\.)*)"|`[^`]*`)""" + _COMMON,
     re.DOTALL,
 )
+# SQLite and SQL Server quote names in square brackets.
+_BRACKETS = re.compile(r"(?P<bracketed>\[[^\]]*\])|" + _STANDARD.pattern, re.DOTALL)
 _LINE_COMMAND = re.compile(r"(?P<command>(?:\.[a-z]|(?:source|system)[ \t])[^\n]*)", re.IGNORECASE)
 _SHOWS = re.compile(
     r"\\(?:[dl][a-zA-Z]{0,4}\+?|list\+?|s[fv]\+?|[acCfhHqtTxz?]|conninfo|connect|echo|encoding|pset|timing|quit"
-    r"|set|unset|if|elif|else|endif|gset|gx|gdesc|watch|warn)"
+    r"|set|unset|if|elif|else|endif|gset|gdesc|watch|warn)"
     r"|\.(?:tab(?:les?)?|sch(?:ema)?|fullschema|head(?:ers?)?|mode|width|ind(?:exes|ices)|databases|dbinfo|dump"
     r"|show|help|timer|timeout|stats|eqp|explain|echo|bail|changes|print|nullvalue|separator|quit|q|exit|version)"
 )
@@ -41,23 +43,24 @@ class SqlToken(NamedTuple):
 
 
 def read(text: str, report: Report) -> None:
-    # The dialect is not known, so what only MySQL would see as a statement counts too.
-    if re.search(r"\\['\"]|#|--\S", text):
+    # The dialect is not known, so what only another would see as a statement counts too.
+    if re.search(r"\\['\"cgGhnptwW]|#|--\S|\[", text):
         other = Report("sql", (), None, "")
-        with suppress(Unreadable):
-            _read(_tokens(text, _MYSQL), other)
+        for dialect in (_MYSQL, _BRACKETS):
+            with suppress(Unreadable):
+                _read(_tokens(text, dialect), other)
         for effect in other.effects:
-            if not isinstance(effect, Unknown):
+            if not isinstance(effect, Unknown) or effect.what.startswith("the SQL function"):
                 report.add(effect)
     _read(_tokens(text, _STANDARD), report)
 
 
 def comments(text: str) -> list[tuple[int, int]]:
-    standard, mysql = (
+    standard, mysql, brackets = (
         {(start, start + len(token)) for kind, token, start in _tokens(text, dialect) if kind == "comment"}
-        for dialect in (_STANDARD, _MYSQL)
+        for dialect in (_STANDARD, _MYSQL, _BRACKETS)
     )
-    return sorted(standard & mysql)
+    return sorted(standard & mysql & brackets)
 
 
 def _tokens(text: str, dialect: re.Pattern[str]) -> Iterator[SqlToken]:
@@ -79,7 +82,7 @@ def _read(tokens: Iterator[SqlToken], report: Report) -> None:
     words: list[str] = []
     for kind, token, _ in tokens:
         report.spend()
-        if kind == "command" or token == ";":
+        if kind in ("command", "letter") or token == ";":
             _statement(words, report)
             words = []
             if kind == "command":
@@ -105,11 +108,13 @@ def _client_command(line: str, report: Report) -> None:
     operands = [word.strip("'\";") for word in rest.split() if not word.startswith("-")]
     if name in ("\\!", ".shell", ".system", "system") and rest:
         report.shell(rest)
+    elif name == "\\set" and re.search(r"[;(]|\b(into|update|delete)\b", rest, re.IGNORECASE):
+        report.unknown("SQL in a variable of psql")
     elif "`" in rest or any(word.startswith("|") for word in operands):
         report.unknown(f"a command run by `{name}`")
     elif name in ("\\i", "\\ir", "\\include", "\\.", ".read", "source") and operands:
         report.add(RunFile(operands[0], "sql"))
-    elif name in ("\\o", "\\out", "\\g", "\\G", "\\", ".output", ".once", ".backup", ".save"):
+    elif name in ("\\o", "\\out", "\\gx", "\\g", "\\G", "\\", ".output", ".once", ".backup", ".save"):
         for path in operands[-1:]:
             if path != "stdout":
                 report.add(Write(path))
