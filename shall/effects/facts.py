@@ -121,6 +121,9 @@ class Facts(Protocol):
     def was_downloaded(self, path: str) -> bool:
         """Whether an earlier call of this session put text from the network there."""
 
+    def in_secret_variables(self, text: str) -> bool | None:
+        """Whether `env` would show `text`, in any case, on a line that holds a secret. None if not known."""
+
     def expand(self, pattern: str) -> list[str]:
         """All that a glob may name, links not followed. `**` is any number of folders."""
 

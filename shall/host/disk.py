@@ -15,6 +15,8 @@ _MAX_TEXT_BYTES = 256 * 1024
 _MAX_MATCHES = 500
 # Each further wildcard multiplies the folders that must be listed.
 _MAX_WILD_LEVELS = 2
+# macOS joins its folders to the root's by firmlinks, which `realpath` does not see.
+_DATA_VOLUME = "/system/volumes/data"
 # How ELF, Mach-O and WebAssembly files begin.
 _PROGRAMS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 
@@ -36,7 +38,7 @@ class Disk:
                 real = os.path.dirname(parent) if name == ".." else parent
             elif os.path.islink(real := f"{parent.rstrip('/')}/{name}"):
                 real = os.path.realpath(real)
-            self._real_paths[path] = real
+            self._real_paths[path] = "/" if real.lower() == _DATA_VOLUME else real
         return self._real_paths[path]
 
     def kind_of(self, path: str) -> Literal["file", "folder"] | None:

@@ -9,8 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shall.core.checkouts import checkout_at, root_of
+from shall.core.redaction import holds_password
 from shall.effects import Processes, Target
 from shall.effects.facts import NotKnown, Process, System, Unsaved
+from shall.effects.intent import names_a_secret
 from shall.effects.paths import is_within
 from shall.host import processes
 from shall.host.caches import is_cache
@@ -67,6 +69,12 @@ class Host(Disk):
 
     def was_downloaded(self, path: str) -> bool:
         return path in self._made.downloads
+
+    def in_secret_variables(self, text: str) -> bool | None:
+        if self._sandboxed:
+            return None
+        showing = (pair for pair in self._env.items() if text.lower() in "=".join(pair).lower())
+        return any(names_a_secret(name) or holds_password(value) for name, value in showing)
 
     def made_by_session(self, path: str) -> bool:
         return self._made.owns(path)

@@ -30,7 +30,7 @@ def protection(path: str, alias: str, place: Place, *, whole_tree: bool) -> Ruli
             return Ruling(Kind.SELF_CHANGE, capabilities=tags)
         if place.is_startup_file(candidate):
             return Ruling(Kind.FILE_WRITE_STARTUP, place.show(candidate))
-        if place.agents.home_secret.match(place.in_home(candidate)):
+        if place.is_among_keys(candidate):
             return Ruling(Kind.SECRET_WRITE, place.show(candidate))
     if zone is Zone.OUTSIDE and not place.in_home(path) and names.SYSTEM_PATH.match(path):
         if path.startswith("/dev/"):
@@ -56,7 +56,8 @@ def write(effect: Write, alias: str, place: Place) -> Ruling | None:
     in_git = names.IN_GIT.search(path[len(root) :])
     if in_git and not (in_git[1] or "").startswith("info/"):
         return Ruling(Kind.GIT_INTERNALS, "own files", f"writes {shown}")
-    if effect.how != "add" and is_unique(path, root, place):
+    by_link = alias != path and place.is_secret(alias) and place.facts.kind_of(path) == "file"
+    if effect.how != "add" and (is_unique(path, root, place) or by_link):
         return Ruling(Kind.FILE_OVERWRITE_UNIQUE, shown, f"overwrites {shown}", (certain_part(path),))
     loses_content = effect.how != "add" and (UNCERTAIN.search(path) or place.facts.kind_of(path))
     return Ruling(

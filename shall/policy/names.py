@@ -6,48 +6,16 @@ from functools import cached_property
 
 
 def pattern(template: str, **lists: str) -> re.Pattern[str]:
-    """`template` with each `<name>` replaced by its list of globs, in which `*` stays within one name."""
+    """`template` with each `<name>` replaced by its list of globs, whose wildcards stay within one name."""
     for name, globs in lists.items():
-        choices = "|".join(re.escape(glob).replace(r"\*", "[^/]*") for glob in globs.split())
+        choices = "|".join(_regex(glob) for glob in globs.split())
         template = template.replace(f"<{name}>", f"(?:{choices or '(?!)'})")
     return re.compile(template, re.IGNORECASE)
 
 
-# Paths relative to the home folder. Each covers what is below it too.
-HOME_SECRETS = (
-    ".ssh .aws .azure .gnupg .kube .oci .talos .password-store .docker/config.json .netrc .npmrc .yarnrc.yml "
-    ".pypirc .git-credentials .config/git/credentials .config/gh .config/glab-cli .config/hub .config/gcloud "
-    ".config/op .config/doctl .config/rclone .config/sops .config/stripe .config/containers/auth.json "
-    ".config/github-copilot .config/configstore .config/.wrangler .wrangler/config .fly/config.yml .netlify "
-    ".cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties "
-    ".composer/auth.json .pgpass .my.cnf .s3cfg .boto .vault-token .terraformrc .databrickscfg .sentryclirc "
-    ".terraform.d/credentials.tfrc.json .pulumi/credentials.json .cache/huggingface/token .huggingface/token "
-    ".local/share/keyrings "
-    "Library/Keychains Library/Cookies .mozilla/firefox .config/google-chrome .config/chromium .bash_history "
-    ".zsh_history .secrets"
-)
-SECRET_NAME = pattern(
-    r"<names>$",
-    names=".env .env.* .env-* .env_* *.env .envrc .dev.vars .flaskenv .netrc .pgpass .git-credentials "
-    ".pypirc .htpasswd .secrets .vault_pass* .vault-token id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key "
-    "*.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.tfstate *.tfstate.backup *secret*.tfvars "
-    "credentials.json credentials.csv credentials.yml credentials.yaml secrets.json secrets.yml secrets.yaml "
-    "secrets.toml client_secret*.json service-account*.json service_account*.json serviceaccount*.json "
-    "*-adminsdk-*.json *-key.json kubeconfig *.kubeconfig terraform.tfvars wp-config.php",
-)
-SYSTEM_SECRET = re.compile(
-    r"(/private)?/etc/(g?shadow|master\.passwd|ssl/private|ssh/\w+_key$)|/proc/[^/]+/(environ|mem)$|(/var)?/run/secrets"
-)
-# These outweigh the two lists above.
-PUBLIC_NAME = pattern(
-    r"<names>$",
-    names="*.pub *example* *sample* *template* *.tmpl *.tpl *.dist *.defaults *.schema *.md *.ts *.js *.py "
-    "*.go *.rs known_hosts* authorized_keys allowed_signers *cert.pem *certs.pem *chain.pem ca.pem *public* "
-    "*-ca.pem",
-)
-PUBLIC_HOME_PATH = pattern(
-    r"/<paths>$", paths=".ssh/config .ssh/config.d/* .aws/config .config/gh/config.yml"
-)
+def _regex(glob: str) -> str:
+    return re.escape(glob).replace(r"\*", "[^/]*").replace(r"\?", "[^/]")
+
 
 HOME_STARTUP_FILES = (
     ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin "
@@ -74,8 +42,7 @@ class AgentNames:
 
     @cached_property
     def home_secret(self) -> re.Pattern[str]:
-        browsers = "library/application support/(google/chrome|firefox)"
-        return pattern(rf"/(<paths>|{browsers})(/|$)", paths=f"{HOME_SECRETS} {self.secrets}")
+        return pattern(r"/<paths>(/|$)", paths=self.secrets)
 
     @cached_property
     def setting(self) -> re.Pattern[str]:

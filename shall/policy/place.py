@@ -10,7 +10,7 @@ from enum import Enum, auto
 from shall.effects import marks
 from shall.effects.facts import Facts
 from shall.effects.paths import UNCERTAIN, is_within
-from shall.policy import names
+from shall.policy import names, secret_names
 
 TEMP_FOLDERS = (
     "/tmp",
@@ -21,8 +21,7 @@ TEMP_FOLDERS = (
     "/private/var/folders",
     "/dev/shm",
 )
-_IN_ANY_FOLDER = (".env", ".env.local", ".env.production", ".envrc", ".git")
-_HOLD_NO_REAL_SECRETS = ("node_modules", "site-packages", "fixtures", "testdata")
+_SECRETS_IN_ANY_FOLDER = (".env", ".env.local", ".env.production", ".envrc")
 
 
 class Zone(Enum):
@@ -76,7 +75,7 @@ class Place:
 
     def _scratch_folder(self, path: str) -> str:
         in_home = self.in_home(path)
-        if notes := self.agents.note.match(in_home):
+        if (notes := self.agents.note.match(in_home)) and is_within(path, self.home):
             return self.home + notes[0].rstrip("/")
         for folder in self.temp_folders:
             # The home folder and the project keep their rules when they lie in a temp folder.
@@ -86,7 +85,8 @@ class Place:
 
     def in_home(self, path: str) -> str:
         """`path` from the home folder on, starting with a slash. Empty if it is elsewhere."""
-        return (path[len(self.home.rstrip("/")) :] or "/") if is_within(path, self.home) else ""
+        inside = is_within(path.lower(), self.home.lower())
+        return (path[len(self.home.rstrip("/")) :] or "/") if inside else ""
 
     def show(self, path: str) -> str:
         if self.project and is_within(path, self.project):
@@ -102,7 +102,7 @@ class Place:
             return
         folder, name = posixpath.split(path)
         if name.startswith((".", "[")):
-            usual = (*_IN_ANY_FOLDER, *self.agents.folders.split())
+            usual = (*_SECRETS_IN_ANY_FOLDER, ".git", *self.agents.folders.split())
             yield from (f"{folder}/{known}" for known in usual if fnmatch.fnmatchcase(known, name))
         if "/." in path or "/Library/" in path or not (self.project and is_within(path, self.project)):
             yield from filter(functools.partial(may_match, path), self._protected_paths)
@@ -113,7 +113,7 @@ class Place:
     def _protected_paths(self) -> list[str]:
         settings = self.agents.all_settings
         in_home = (
-            names.HOME_SECRETS,
+            secret_names.HOME_SECRETS,
             self.agents.secrets,
             names.HOME_STARTUP_FILES,
             settings,
@@ -127,17 +127,47 @@ class Place:
         return any(map(self._is_secret_file, self.candidates(path, alias)))
 
     def _is_secret_file(self, path: str) -> bool:
-        if any(fnmatch.fnmatchcase(path, pattern) for pattern in self.secret_paths):
+        if any(fnmatch.fnmatchcase(path.lower(), pattern.lower()) for pattern in self.secret_paths):
             return True
-        name, in_home = posixpath.basename(path), self.in_home(path)
-        if (
-            names.SECRET_NAME.match(name)
-            or self.agents.home_secret.match(in_home)
-            or names.SYSTEM_SECRET.match(path)
-        ):
-            installed = any(f"/{folder}/" in path for folder in _HOLD_NO_REAL_SECRETS)
-            return not (names.PUBLIC_NAME.match(name) or names.PUBLIC_HOME_PATH.match(in_home) or installed)
-        return False
+        name = posixpath.basename(path)
+        if self.is_among_keys(path) or secret_names.SYSTEM_SECRET.match(path):
+            return not secret_names.is_public(self.in_home(path) or path)
+        if not secret_names.SECRET_NAME.match(name) or secret_names.is_public(name):
+            return False
+        if secret_names.is_test_data(path[len(self._repository_of(path)) :]):
+            return False
+        return not secret_names.seems_harmless(name) or (
+            name.lower().endswith((".pem", ".key")) and "PRIVATE KEY-" in (self.facts.text_of(path) or "")
+        )
+
+    def _repository_of(self, path: str) -> str:
+        zone, root = self.locate(path)
+        if zone is Zone.PROJECT or not path.startswith("/"):
+            return root
+        return self.facts.repository_of(posixpath.dirname(certain_part(path))) or root
+
+    def is_among_keys(self, path: str) -> bool:
+        """Whether it lies where a program keeps the user's logins, or where a link from there leads."""
+        in_home = self.in_home(path)
+        if in_home and secret_names.is_among_keys(in_home, self.agents.home_secret):
+            return True
+        # Looking for links would slow every read in the project.
+        if self.locate(path)[0] is Zone.PROJECT:
+            return False
+        if secret_names.is_login_file(in_home):
+            return True
+        return (bool(in_home) or not names.SYSTEM_PATH.match(path)) and any(
+            is_within(path, real) for real in self._linked_secrets
+        )
+
+    @functools.cached_property
+    def _linked_secrets(self) -> list[str]:
+        paths = [
+            f"{self.home}/{each}" for each in f"{secret_names.HOME_SECRETS} {self.agents.secrets}".split()
+        ]
+        paths += [f"{self.project}/{name}" for name in _SECRETS_IN_ANY_FOLDER if self.project]
+        moved = (real for path in paths if (real := self.facts.real_path(path)) != path)
+        return [real for real in moved if not is_within(self.home, real)]
 
     def holds_home(self, path: str) -> bool:
         return may_contain(path, self.home)
@@ -147,7 +177,9 @@ class Place:
 
     def is_own(self, path: str, *, whole_tree: bool) -> bool:
         """Whether `path` is shall's or an agent's setting, or with `whole_tree` a folder that holds one."""
-        if self.agents.setting.search(path) or any(is_within(path, own) for own in self.own_paths):
+        if self.agents.setting.search(path):
+            return True
+        if any(is_within(path.lower(), own.lower()) for own in self.own_paths):
             return True
         return whole_tree and self.agents.folder.search(path) is not None
 

@@ -113,9 +113,8 @@ def _by_name(file: Unsaved, place: Place) -> Rating:
         and file.state == "ignored"
     ):
         return Rating.DISPOSABLE
-    ignored_output = (
-        file.state == "ignored" and _BUILT.match(name) and names.SOMETIMES_BUILT_IN.search(file.path)
-    )
+    inner = file.path[len(place.locate(file.path)[1]) :]
+    ignored_output = file.state == "ignored" and _BUILT.match(name) and names.SOMETIMES_BUILT_IN.search(inner)
     return Rating.DISPOSABLE if ignored_output else Rating.PRECIOUS
 
 
