@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from shall.agents import AGENTS, json_hooks
+from shall.agents import AGENTS
 from shall.service import control
 
 PAYLOADS = Path(__file__).parent / "agents/payloads"
@@ -33,14 +33,17 @@ def read_answer(answer):
     if not answer:
         return None, ""
     fields = json.loads(answer)
-    if "decision" in fields:
-        return fields["decision"], fields.get("reason", "")
+    if "hookSpecificOutput" not in fields:
+        decision = fields.get("decision") or fields.get("action") or fields.get("permission")
+        reason = fields.get("reason") or fields.get("message") or fields.get("agent_message", "")
+        return {"block": "deny", "pass": None}.get(decision, decision), reason
     specific = fields["hookSpecificOutput"]
     return specific["permissionDecision"], specific["permissionDecisionReason"]
 
 
 def hook_settings(agent, command):
-    return json_hooks.hook_settings(AGENTS[agent], command)
+    """For an agent whose hooks are in JSON."""
+    return json.loads(AGENTS[agent].hook_file(PAYLOADS / "absent").installing(command).after)
 
 
 def registered(agent="claude", event=None, command=None):

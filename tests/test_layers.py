@@ -144,10 +144,11 @@ def test_the_tests_mirror_the_source():
 
 @pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)
 def test_an_agents_facts_stay_in_its_package(agent):
-    # Gemini is a model provider too, so its client is known by these.
-    words = {"gemini": r"gemini[ _-]cli|(?<![\w)])\.gemini|BeforeTool"}.get(
-        agent.name, rf"(?<![a-z]){agent.name}(?![a-z])"
-    )
+    # Gemini is a model provider too and the parser has a cursor, so those clients are known by these.
+    words = {
+        "gemini": r"gemini[ _-]cli|(?<![\w)])\.gemini|BeforeTool",
+        "cursor": r"cursor[_-](version|agent)|[\"'/]\.cursor",
+    }.get(agent.name, rf"(?<![a-z]){agent.name}(?![a-z])")
     outside = (
         file
         for file in PACKAGE.rglob("*.py")

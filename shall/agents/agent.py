@@ -4,30 +4,32 @@ import os
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shall.agents.footprint import Footprint
+from shall.agents.sandboxing import Sandboxing, Setup
 from shall.agents.settings_file import Json
 from shall.agents.transcripts import Transcripts
-from shall.core.calls import Action, Caller, Verdict
+from shall.core.calls import Action, Caller, Origin, Verdict
 from shall.core.checks import Check
 from shall.core.errors import ShallError
 
 if TYPE_CHECKING:
     from shall.agents.hook_file import HookFile
-    from shall.agents.sandboxing import Sandboxing
 
 
 class Moment(Enum):
     # A tool is about to run.
     BEFORE = auto()
-    # The agent is about to prompt for leave to run a command outside its own sandbox.
+    # The agent is about to show a prompt of its own.
     PERMISSION = auto()
     # A tool ran, whatever its exit status.
     AFTER = auto()
+    # The person said no to our ask.
+    REJECTED = auto()
     # A session started, paused or ended.
     SESSION = auto()
 
@@ -59,6 +61,22 @@ class Event:
             raise ShallError(f"the event has no text in tool_input.{key}")
         return value
 
+    def arguments(self, key: str) -> list[str]:
+        """Of one that holds a text or a list of them. Empty if it is left out."""
+        value = self.tool_input.get(key)
+        values = value if isinstance(value, list) else [] if value is None else [value]
+        if not all(isinstance(each, str) for each in values):
+            raise ShallError(f"the event has no list of texts in tool_input.{key}")
+        return values
+
+    def parts(self, key: str) -> list["Event"]:
+        """For an argument that lists objects: each as if it were the whole input."""
+        value = self.tool_input.get(key)
+        return [self.having(tool_input=each) for each in (value if isinstance(value, list) else [value])]
+
+    def having(self, **fields: object) -> "Event":
+        return replace(self, fields=self.fields | fields)
+
     @property
     def cwd(self) -> str:
         folder = os.path.join(self.env.get("PWD", ""), self.text("cwd") or "")
@@ -67,21 +85,40 @@ class Event:
         return os.path.normpath(folder)
 
 
+@dataclass(frozen=True)
+class Extension:
+    """Our hook, where the agent's own installer put it."""
+
+    title: str
+    # The shell command that gates, and how the user removes it.
+    command: str
+    removal: str
+
+
 class Agent(ABC):
     name: str
     title: str
-    # Its tools that run shell text, the usual one first.
-    shell_tools: tuple[str, ...]
+    # On PATH, these show that it is installed. By default its name, which other programs may have too.
+    programs: tuple[str, ...] | None = None
     footprint: Footprint
-    sandboxing: "Sandboxing"
+    sandboxing: Sandboxing = Sandboxing(lambda staging: Setup({}, {}))
     transcripts: Transcripts = Transcripts()
     # What this agent cannot do, and what the user must still do once the hook is installed.
     limits: tuple[str, ...] = ()
     next_step = ""
+    # What it is told, before a tool runs, when we have nothing to say. Some take silence for a failure.
+    no_opinion: Json | None = None
 
     def recognises(self, event: Event) -> bool:
-        """Whether the event has something that only this agent sends."""
+        """Whether the event has something that only this agent sends.
+
+        Variables alone prove nothing: an agent that another one started has that one's too.
+        """
         return False
+
+    def translated(self, event: Event) -> Event:
+        """With the keys that the methods below read. It must not raise."""
+        return event
 
     @abstractmethod
     def would_gate(self, event: Event) -> bool:
@@ -102,9 +139,24 @@ class Agent(ABC):
     def answer(self, verdict: Verdict, event: Event) -> Json | None:
         """At `Moment.BEFORE`. None is silence, which leaves the call to the agent's own rules."""
 
-    def grant(self, event: Event) -> Json | None:
-        """The yes at `Moment.PERMISSION`."""
+    def grant(self, verdict: Verdict, event: Event) -> Json | None:
+        """At `Moment.PERMISSION`, given what the rules and precedents say. None lets it prompt."""
         return None
+
+    def note_end(self, event: Event) -> None:
+        """Keeps what a call's end tells about the next call."""
+        return
+
+    def typed_words(self, origin: Origin) -> list[str]:
+        """The latest messages that a person typed, newest first.
+
+        Empty where the transcript cannot tell them from other text.
+        """
+        return []
+
+    def mark_of(self, event: Event) -> str | None:
+        """What all hooks that are told of one call have in common, and the next such call has not."""
+        return event.text("tool_use_id") or event.text("timestamp")
 
     @abstractmethod
     def trial_event(self, command: str, cwd: str) -> Json:
@@ -120,13 +172,25 @@ class Agent(ABC):
         """Settings that keep it from running a registered hook, or that steer shall from inside a project."""
         return iter(())
 
+    def extension(self, env: Mapping[str, str], project: Path | None) -> Extension | None:
+        return None
+
+    def hook_paths(self, env: Mapping[str, str], project: Path | None = None) -> list[Path]:
+        """The user's files that may have our hook, or a project's. It is installed in the first."""
+        footprint = self.footprint
+        if project is None:
+            return [footprint.user_folder(env) / footprint.hook_file]
+        return [project / footprint.in_project / footprint.hook_file] if footprint.project_hooks else []
+
     def hook_path(self, env: Mapping[str, str], project: Path | None = None) -> Path:
-        """The user's own or, given a project, that project's."""
-        folder = project / self.footprint.folder if project else self.footprint.user_folder(env)
-        return folder / self.footprint.hook_file
+        if paths := self.hook_paths(env, project):
+            return paths[0]
+        raise ShallError(f"{self.title} loads no hook from a project: use --scope user")
 
     def is_present(self, env: Mapping[str, str]) -> bool:
         # Our own history may live there, so the mere folder proves nothing.
-        files = self.footprint.user_folder(env).glob("*")
-        used = any(not file.name.lstrip(".").startswith("shall") for file in files)
-        return used or shutil.which(self.name, path=env.get("PATH", "")) is not None
+        folder, ours = self.footprint.user_folder(env), self.footprint.hook_file.split("/")[:-1][:1]
+        names = (file.name for file in folder.glob("*"))
+        used = any(name not in ours and not name.lstrip(".").startswith("shall") for name in names)
+        programs = (self.name,) if self.programs is None else self.programs
+        return used or any(shutil.which(program, path=env.get("PATH", "")) for program in programs)

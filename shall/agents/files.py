@@ -2,46 +2,45 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
 
 from shall.agents.agent import Event
 from shall.config.folders import home_of
 from shall.core.calls import FileAccess, Use
 from shall.core.errors import ShallError
 
-ToolReader = Callable[[Event], list[FileAccess]]
-
 MAX_PATTERNS = 1000
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
-def accesses(how: Use, path: str, event: Event) -> list[FileAccess]:
-    """Tools differ on whether `..` is taken before or after a symlink, so both readings count."""
-    path = path.strip()
-    if path == "~" or path.startswith("~/"):
+def accesses(how: Use, path: str, event: Event, content: str | None = None) -> list[FileAccess]:
+    """Tools differ on whether `..` is taken before or after a symlink, so both readings count.
+
+    So they do for a leading `@`, which some drop because users mention files that way.
+    """
+    readings = []
+    for spelling in (path.strip(), path.strip().removeprefix("@")):
+        readings.append(os.path.normpath(whole := absolute(spelling, event)))
+        if ".." in whole.split("/"):
+            readings.append(os.path.realpath(whole))
+    return [FileAccess(how, reading, content) for reading in dict.fromkeys(readings)]
+
+
+def absolute(path: str, event: Event) -> str:
+    if path.startswith("file://"):
+        path = unquote(urlsplit(path).path)
+    elif path == "~" or path.startswith("~/"):
         path = home_of(event.env) + path[1:]
-    path = os.path.join(event.cwd, path)
-    readings = [os.path.normpath(path)]
-    if ".." in path.split("/"):
-        readings.append(os.path.realpath(path))
-    return [FileAccess(how, reading) for reading in dict.fromkeys(readings)]
+    return os.path.join(event.cwd, path)
 
 
-def one_file(how: Use, key: str) -> ToolReader:
-    return lambda event: accesses(how, event.argument(key), event)
-
-
-def search(folder_key: str, glob_key: str) -> ToolReader:
-    """A grep reads its folder, and above all the files that its glob singles out."""
-
-    def read(event: Event) -> list[FileAccess]:
-        folder = event.argument(folder_key, "")
-        globs = [glob for glob in event.argument(glob_key, "").split() if not glob.startswith("!")]
-        names = [name.lstrip("/") for glob in named_by(globs) for name in glob.split(",")]
-        paths = [folder, *(os.path.join(folder, name) for name in names)]
-        return [access for path in paths for access in accesses("read", path, event)]
-
-    return read
+def searched(folders: Iterable[str], globs: Iterable[str], event: Event) -> list[FileAccess]:
+    """A grep reads its folders, and above all the files that its globs single out."""
+    wanted = [glob for each in globs for glob in each.split() if not glob.startswith("!")]
+    names = [name.lstrip("/") for glob in named_by(wanted) for name in glob.split(",")]
+    paths = [os.path.join(folder, name) for folder in folders for name in ("", *names)]
+    return [access for path in paths for access in accesses("read", path, event)]
 
 
 def named_by(globs: Iterable[str]) -> list[str]:

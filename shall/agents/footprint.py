@@ -1,7 +1,7 @@
 """Where an agent keeps its files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,15 +19,44 @@ class Footprint:
     # dotfile manager may keep them elsewhere behind a symlink.
     hook_file: str
     linked: str
-    # What decides how it behaves, and the rest of what it must not change.
+    # What decides how it behaves, and the rest of what it must not change. A glob in the home folder is
+    # taken to match `settings` even where they are absent, so those have hidden names alone.
     settings: str
     internals: str = ""
     secrets: str = ""
     # Its own scratch space.
     notes: str = ""
     moved_to: str = ""
+    # Further variables that move its files, as in `XDG_DATA_HOME/name=.local/share/name`.
+    also_moved: str = ""
+    # Its folder in a project, if that has another name, and whether it loads hooks from there.
+    project_folder: str = ""
+    project_hooks: bool = True
+    # Besides `folder`, those in the home folder or a project that hold nothing but its own files.
+    more_folders: str = ""
+
+    @property
+    def in_project(self) -> str:
+        return self.project_folder or self.folder
+
+    @property
+    def folders(self) -> str:
+        """Those whose loss would take a hook along."""
+        return f"{self.folder} {self.more_folders}".strip()
 
     def user_folder(self, env: Mapping[str, str]) -> Path:
         if moved := env.get(self.variable):
             return Path(os.path.abspath(moved), self.moved_to)
         return Path(home_of(env), self.folder)
+
+    def moved(self, env: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        """Where a variable or a symlink has put a folder, with its usual name from the home folder."""
+        usual = f"{home_of(env)}/{self.folder}"
+        if env.get(self.variable):
+            yield str(self.user_folder(env)), self.folder
+        if os.path.islink(usual):
+            yield usual, self.folder
+        for place, _, name in (word.partition("=") for word in self.also_moved.split()):
+            variable, _, below = place.partition("/")
+            if value := env.get(variable):
+                yield os.path.abspath(os.path.join(value, below)), name

@@ -1,110 +1,114 @@
-"""Our entries in a JSON `hooks` table, as values: making, finding, adding and removing them."""
+"""Hooks in JSON: a table of events, each with a list of entries, or of groups of entries under a matcher."""
 
 import copy
-import json
-import re
-import shlex
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shall.agents.agent import Event, Moment
-from shall.agents.hook_file import FileEdit, HookFile, is_nushell, is_ours
+from shall.agents.hook_file import FileEdit, Hook, HookFile
 from shall.agents.settings_file import Json, SettingsFile
-from shall.core.calls import unchecked
+from shall.core.errors import ShallError
 
 if TYPE_CHECKING:
     from shall.agents.hooked import HookedAgent
+
+# Gemini CLI once kept these beside the events, and Droid does.
+_SWITCHES = ("enabled", "disabled", "notifications", "hooksDisabled", "showHookOutput")
 
 
 @dataclass(frozen=True)
 class JsonHooks(HookFile):
     agent: "HookedAgent"
     file: SettingsFile
+    # Whether entries stand in groups, and whether the table stands under "hooks" or is the whole file.
+    grouped: bool = True
+    wrapped: bool = True
+    # What the file must have besides.
+    header: Json = field(default_factory=dict)
+    # The events that this file spells otherwise, each with that spelling.
+    spellings: Json = field(default_factory=dict)
+    # The file is named after shall, so it goes with our last hook.
+    dedicated: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(table := self._table(self.file.settings), dict):
+            raise ShallError(f'{self.path}: "hooks" must be an object')
+        for event, items in table.items():
+            if event in _SWITCHES or not (event[:1].isupper() or self._key_of_ours(event)):
+                continue
+            if not (_are_objects(items) and all(_are_objects(item.get("hooks", [])) for item in items)):
+                raise ShallError(
+                    f'{self.path}: "hooks.{event}" must be a list of objects, as must its "hooks"'
+                )
 
     @property
     def path(self) -> Path:
         return self.file.path
 
-    def commands(self) -> list[str]:
-        return [entry["command"] for _, _, entry in entries(self.file.settings, bool)]
+    def hooks(self) -> list[Hook]:
+        return [hook for hook, _, _ in self.positions()]
 
-    def gate_command(self) -> str | None:
-        for event, group, entry in entries(self.file.settings, is_ours):
-            covers_shell = _matches(group.get("matcher"), self.agent.shell_tools[0])
-            if event == self.agent.gate_event and covers_shell and not entry.get("async"):
-                return str(entry["command"])
-        return None
+    def positions(self) -> Iterator[tuple[Hook, int, int]]:
+        """Each hook, with the number of its group and its own number in that."""
+        names = {spelling: event for event, spelling in self.spellings.items()}
+        for key, items in self._table(self.file.settings).items():
+            for outer, item in enumerate(items if _are_objects(items) else ()):
+                for inner, entry in enumerate(_entries(item)):
+                    if isinstance(entry.get("command"), str):
+                        options = {name: value for name, value in entry.items() if name != "matcher"}
+                        yield Hook(names.get(key, key), item.get("matcher"), options), outer, inner
 
-    def is_current(self, command: str) -> bool:
-        return self.has_ours and _ours(self.file.settings) == _ours(hook_settings(self.agent, command))
+    def rewritten(self, unwanted: Callable[[str], bool], hooks: list[Hook]) -> FileEdit:
+        settings = (self.header if hooks else {}) | copy.deepcopy(self.file.settings)
+        table = settings.setdefault("hooks", {}) if self.wrapped else settings
+        wanted: dict[str, list[Json]] = {}
+        for hook in hooks:
+            wanted.setdefault(self.spellings.get(hook.event, hook.event), []).append(self._item(hook))
+        for key in dict.fromkeys([*table, *wanted]):
+            if _are_objects(items := table.get(key, [])):
+                table[key] = _replaced(items, unwanted, wanted.get(key, []))
+                if items and not table[key]:
+                    del table[key]
+        if self.wrapped and not table:
+            del settings["hooks"]
+        before = self.file.content
+        if self.dedicated and settings.items() <= self.header.items():
+            return FileEdit(self.path, before, b"", precious=bool(self.additions()))
+        return FileEdit(
+            self.path, before, before if settings == self.file.settings else self.file.render(settings)
+        )
 
-    def installing(self, command: str, *, replace_nushell: bool = False) -> FileEdit | None:
-        settings = without(self.file.settings, is_nushell) if replace_nushell else self.file.settings
-        # An agent may trust a hook by its position, so hooks that are already right stay where they are.
-        if not self.is_current(command):
-            settings = without(settings, is_ours)
-            for event, groups in hook_settings(self.agent, command)["hooks"].items():
-                settings.setdefault("hooks", {}).setdefault(event, []).extend(groups)
-        return None if settings == self.file.settings else self._edit(settings)
+    def _table(self, settings: Json) -> Json:
+        return settings.get("hooks", {}) if self.wrapped else settings
 
-    def uninstalling(self) -> FileEdit:
-        return self._edit(without(self.file.settings, is_ours))
+    def _key_of_ours(self, key: str) -> bool:
+        return key in self.agent.events or key in self.spellings.values()
 
-    def _edit(self, settings: Json) -> FileEdit:
-        return FileEdit(self.path, self.file.content, self.file.render(settings))
-
-
-def hook_settings(agent: "HookedAgent", command: str) -> Json:
-    """The settings, `{"hooks": ...}`, that make the agent send its events to a shell command."""
-    return {"hooks": {event: [_group(agent, moment, command)] for event, moment in agent.events.items()}}
-
-
-def entries(settings: Json, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Json, Json]]:
-    """The event, group and entry of each hook whose command is `wanted`."""
-    for event, groups in settings.get("hooks", {}).items():
-        for group in groups if event[:1].isupper() else ():
-            for entry in group.get("hooks", ()):
-                if isinstance(entry.get("command"), str) and wanted(entry["command"]):
-                    yield event, group, entry
-
-
-def without(settings: Json, unwanted: Callable[[str], bool]) -> Json:
-    """The settings less those hooks, and less whatever held nothing else."""
-    result = copy.deepcopy(settings)
-    for event, group, entry in list(entries(result, unwanted)):
-        group["hooks"].remove(entry)
-        if not group["hooks"]:
-            result["hooks"][event].remove(group)
-        if not result["hooks"][event]:
-            del result["hooks"][event]
-        if not result["hooks"]:
-            del result["hooks"]
-    return result
+    def _item(self, hook: Hook) -> Json:
+        matcher = {} if hook.matcher is None else {"matcher": hook.matcher}
+        return matcher | ({"hooks": [hook.entry]} if self.grouped else hook.entry)
 
 
-def _ours(settings: Json) -> list[tuple[str, object, Json]]:
-    found = [(event, group.get("matcher"), entry) for event, group, entry in entries(settings, is_ours)]
-    return sorted(found, key=lambda hook: hook[0])
+def _replaced(items: list[Json], unwanted: Callable[[str], bool], wanted: list[Json]) -> list[Json]:
+    """An agent may trust a hook by its position, so each new one takes the place of an old one."""
+    result, pending = [], list(wanted)
+    for item in items:
+        entries = _entries(item)
+        others = [e for e in entries if not (isinstance(e.get("command"), str) and unwanted(e["command"]))]
+        if len(others) == len(entries):
+            result.append(item)
+        elif others:
+            result.append(item | {"hooks": others})
+        elif pending:
+            result.append(pending.pop(0))
+    return result + pending
 
 
-def _group(agent: "HookedAgent", moment: Moment, command: str) -> Json:
-    # An agent takes a hook that cannot start for one with no objection, so the shell objects for it.
-    # After any other event, a failing hook would disturb the agent or keep it from stopping.
-    entry = {"type": "command", "command": f"{command} 2>/dev/null || true", **agent.hook_keys}
-    if moment is Moment.SESSION:
-        return {"hooks": [entry]}
-    if moment is Moment.BEFORE:
-        verdict = unchecked("the hook did not start or was killed; if shall has moved, install it again")
-        # Its `echo` may read backslashes, so the answer has none.
-        answer = json.dumps(agent.answer(verdict, Event({}, {}))).replace("\\n", " ")
-        entry |= {"command": f"{command} || echo {shlex.quote(answer)}", **agent.gate_keys}
-    return {"matcher": agent.matcher.format("|".join(agent.tools_at(moment))), "hooks": [entry]}
+def _entries(item: Json) -> list[Json]:
+    entries = item.get("hooks", [item])
+    return entries if _are_objects(entries) else []
 
 
-def _matches(matcher: object, tool: str) -> bool:
-    try:
-        return matcher in (None, "", "*") or re.search(str(matcher), tool) is not None
-    except re.error:
-        return False
+def _are_objects(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)

@@ -60,9 +60,9 @@ class Setup:
 class Sandboxing:
     set_up: Callable[[Staging], Setup]
     # The first turns its own prompts off, unless the user gives one of `own_choice`.
-    flags: tuple[str, ...]
-    own_choice: tuple[str, ...]
-    apis: tuple[ModelApi, ...]
+    flags: tuple[str, ...] = ()
+    own_choice: tuple[str, ...] = ()
+    apis: tuple[ModelApi, ...] = ()
     # The model keys and addresses in its folder, as variables, for the proxy to use.
     saved_variables: Callable[[Path], Json] = lambda folder: {}
     # Patterns of the user's variables that it may keep, and variables that it needs.

@@ -21,21 +21,18 @@ class SettingsFile:
 
     @classmethod
     def read(cls, path: Path) -> "SettingsFile":
-        if path.exists() and not path.is_file():
-            raise ShallError(f"{path} is not a file")
         content = read_file(path)
+        text = text_of(path, content).rstrip() or "{}"
         try:
-            text = content.decode("utf-8-sig").rstrip() or "{}"
             settings = json.loads(text, object_pairs_hook=_unique, parse_constant=_not_json)
-            _check_shape(settings)
-        except UnicodeDecodeError:
-            raise ShallError(f"{path} is not UTF-8: save it again in that encoding") from None
         except json.JSONDecodeError as error:
             comment = error.doc[error.pos :].startswith(("//", "/*"))
             problem = "has a comment, which writing it would lose" if comment else "is not valid JSON"
             raise ShallError(f"{path} {problem} (line {error.lineno}, column {error.colno})") from None
         except (ValueError, RecursionError) as error:
             raise ShallError(f"{path}: {error}") from None
+        if not isinstance(settings, dict):
+            raise ShallError(f"{path}: the settings must be a JSON object")
         return cls(path, content, settings)
 
     def render(self, settings: Json) -> bytes:
@@ -45,6 +42,13 @@ class SettingsFile:
         # Half a surrogate pair comes out as the same JSON escape that it went in as.
         data = text.encode(errors="backslashreplace")
         return data.replace(b"\n", b"\r\n") if b"\r\n" in self.content else data
+
+
+def text_of(path: Path, content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ShallError(f"{path} is not UTF-8: save it again in that encoding") from None
 
 
 def table_in(parent: Json, key: str) -> Json:
@@ -63,21 +67,3 @@ def _unique(pairs: list[tuple[str, Any]]) -> Json:
 
 def _not_json(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not valid JSON")
-
-
-def _check_shape(settings: object) -> None:
-    if not isinstance(settings, dict):
-        raise ValueError("the settings must be a JSON object")
-    hooks = settings.get("hooks", {})
-    if not isinstance(hooks, dict):
-        raise ValueError('"hooks" must be an object')
-    for event, groups in hooks.items():
-        # Gemini CLI once kept switches, in lower case, beside the events.
-        if event[:1].isupper() and not (
-            _is_list_of_objects(groups) and all(_is_list_of_objects(g.get("hooks", [])) for g in groups)
-        ):
-            raise ValueError(f'"hooks.{event}" must be a list of objects, each with a list of "hooks"')
-
-
-def _is_list_of_objects(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, dict) for item in value)

@@ -22,3 +22,17 @@ def refusal(verdict: Verdict) -> str:
         f"{for_agent(verdict)}\nTo let it through once, the user can run `shall approve {verdict.id}` "
         "in their own terminal. Then repeat exactly the same call within ten minutes."
     )
+
+
+def for_either(verdict: Verdict) -> str:
+    """For an ask that is put to a person if one is there, and is otherwise refused in the same words."""
+    if verdict.blocked or verdict.id is None:
+        return for_agent(verdict)
+    return (
+        f"{for_person(verdict)}\nIf nobody can answer here, tell the user: `shall approve {verdict.id}` "
+        "in their own terminal lets it through once."
+    )
+
+
+def cannot_ask(title: str) -> str:
+    return f"{title} cannot ask. It is refused instead, and `shall approve ID` lets the command through once."

@@ -45,7 +45,7 @@ def _checks() -> Iterator[Check]:
 
     # Read first, or the trials below would add their own failures to it.
     diagnostics = _check_diagnostics()
-    of_agents = check_agents(os.environ, find_project(os.getcwd(), os.environ), control.hook_command)
+    of_agents = check_agents(os.environ, find_project(os.getcwd(), os.environ))
     yield from of_agents
     if any(check.status == "ok" for check in of_agents):
         yield _check_service()

@@ -7,8 +7,8 @@ import typer
 
 from shall.service import client
 
-AgentName = StrEnum("AgentName", client.AGENTS)  # type: ignore[misc]
-_DEFAULT = AgentName(client.AGENTS[0])
+AgentName = StrEnum("AgentName", list(client.AGENTS))  # type: ignore[misc]
+_DEFAULT = next(iter(AgentName))
 
 
 def hook(

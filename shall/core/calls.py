@@ -1,5 +1,6 @@
 """What the gate is asked, and what it answers."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Literal
@@ -28,6 +29,8 @@ class Shell:
 class FileAccess:
     how: Use
     path: str
+    # All that a write puts there, if the event has it.
+    content: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,54 @@ class Files:
         )
 
 
+@dataclass(frozen=True)
+class Mcp:
+    """A call of an MCP server's tool. The names are the user's and the server's own, and prove nothing."""
+
+    # Empty where the agent does not say.
+    server: str
+    tool: str
+    # As JSON has them.
+    arguments: Mapping[str, object] = field(repr=False, hash=False)
+
+    @property
+    def text(self) -> str:
+        arguments = json.dumps(self.arguments, ensure_ascii=False, sort_keys=True)
+        return f"mcp__{self.server}__{self.tool} {arguments}"
+
+
+@dataclass(frozen=True)
+class Web:
+    """A call that fetches pages or searches the web."""
+
+    tool: str
+    urls: tuple[str, ...] = ()
+    # Words that go to a search service.
+    query: str = ""
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, (self.tool, *self.urls, self.query)))
+
+
+@dataclass(frozen=True)
+class PowerShell:
+    text: str
+
+
+@dataclass(frozen=True)
+class DiscardWorktree:
+    """Removes the worktree that holds `path`, with its uncommitted files, and its branch, merged or not."""
+
+    path: str
+
+    @property
+    def text(self) -> str:
+        return f"discard the worktree at {self.path}"
+
+
 # Each has a `text`, which is what the log shows and what an approval covers.
-Action = Shell | Files
+Action = Shell | Files | Mcp | Web | PowerShell | DiscardWorktree
 
 
 @dataclass(frozen=True)

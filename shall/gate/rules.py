@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import shall
-from shall.agents import AGENTS
+from shall.agents import AGENTS, linked_paths
 from shall.analysis.actions import analyse
 from shall.analysis.scene import Scene
 from shall.config import Settings, find_project, load_settings
@@ -36,7 +36,7 @@ _PASSED_VARIABLES = ("VIRTUAL_ENV", PROJECT_VARIABLE)
 _AGENT_NAMES = AgentNames(
     *(
         " ".join(getattr(agent.footprint, part) for agent in AGENTS.values())
-        for part in ("folder", "settings", "internals", "secrets", "notes")
+        for part in ("folders", "settings", "internals", "secrets", "notes")
     )
 )
 
@@ -118,8 +118,7 @@ def _own_paths(settings: Settings, env: Mapping[str, str]) -> Iterable[str | Pat
     if runtime := env.get("XDG_RUNTIME_DIR"):
         yield os.path.join(runtime, "shall")
     yield from filter(None, [settings.history_file])
-    for footprint in (agent.footprint for agent in AGENTS.values()):
-        yield from (footprint.user_folder(env) / name for name in footprint.linked.split())
+    yield from linked_paths(env)
 
 
 @functools.lru_cache(maxsize=64)

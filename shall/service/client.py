@@ -4,7 +4,8 @@ It runs on every tool call, under `python -I -S`, and alone inside the sandbox. 
 only C modules (`os` or `socket` would cost more than the decision); the rare paths import what they need.
 
 A request is the agent's name and the caller's variables, each ended by NUL, one more NUL, then the event.
-The reply is GREETING at once, then the answer, then END.
+The reply is GREETING at once, then the answer, then END. Every agent takes its answer on standard output
+with status 0, so relaying needs no knowledge of any.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -17,7 +18,26 @@ MAX_PAYLOAD = 16 * 1024 * 1024
 # After the gate's own 25 s, and before the 30 s at which the agent gives up on the hook.
 TIME_LIMIT = 28
 GREETING_SECONDS = 5
-AGENTS = ("claude", "codex", "gemini")
+# Each agent, and how it is told no when the gate cannot be reached. The first is the default.
+AGENTS = {
+    "claude": "ask",
+    "codex": "deny",
+    "gemini": "decision",
+    "copilot": "both",
+    "cursor": "permission",
+    "qwen": "ask",
+    "goose": "block",
+    "droid": "deny",
+    "kimi": "deny",
+    "vibe": "decision",
+    "openhands": "decision",
+    "opencode": "decision",
+    "kilo": "decision",
+    "pi": "decision",
+    "cline": "decision",
+    "hermes": "action",
+    "openclaw": "decision",
+}
 # Libraries read these from the process, not from the call. Callers that differ in them get different
 # resident processes, and a resident process has no other variable of any caller.
 PROCESS_VARIABLES = (
@@ -27,6 +47,7 @@ PROCESS_VARIABLES = (
 )
 # The folder that holds the `shall` package.
 ROOT = __file__.rsplit("/", 3)[0]
+_EVENT_KEYS = ("hook_event_name", "hookEventName", "event", "event_type")
 _MAX_SOCKET_FOLDER = 80  # A socket's whole path must fit in 104 bytes.
 _SERVE = (
     "import site, sys; sys.path.append(sys.argv[1]); site.main(); "
@@ -70,18 +91,41 @@ def main(arguments: list[str]) -> None:
 def last_resort(agent: str, payload: bytes, cause: str) -> bytes:
     """The answer when the gate cannot be reached. It cannot use `shall.agents`, which may be what broke."""
     import json
+
+    fields = headlines(payload)
+    event = str(next(filter(None, map(fields.get, _EVENT_KEYS)), "PreToolUse"))
+    if not event.lower().startswith(("pre", "before")):
+        return b""
+    # Some agents run the hooks that were registered for another.
+    keys = {"cursor_version": "cursor", "turn_id": "codex", "client_type": "kimi"}
+    sender = next((name for key, name in keys.items() if key in fields), agent.partition("@")[0])
+    style = "decision" if event == "BeforeTool" else AGENTS.get(sender, "ask")
+    reason = f"shall: could not check this call ({cause[:300]}). Run `shall doctor`."
+    can_ask = style in ("ask", "both") and event == "PreToolUse" and fields.get("tool_name") != "Execute"
+    flat = {"permissionDecision": "ask" if can_ask else "deny", "permissionDecisionReason": reason}
+    usual: dict[str, object] = {"hookSpecificOutput": {"hookEventName": event, **flat}}
+    others: dict[str, object] = {
+        "both": usual | flat,
+        "decision": {"decision": "deny", "reason": reason, "systemMessage": reason},
+        "block": {"decision": "block", "reason": reason},
+        "action": {"action": "block", "message": reason},
+        "permission": {"permission": "deny", "user_message": reason, "agent_message": reason},
+    }
+    return json.dumps(others.get(style, usual)).encode()
+
+
+def headlines(payload: bytes) -> dict[str, object]:
+    """What can still be told of an event that could not be handled. A tool's arguments count for nothing."""
+    import contextlib
+    import json
     import re
 
-    named = re.search(rb'"hook_event_name"\s*:\s*"(\w+)"', payload)
-    event = named[1] if named else b"BeforeTool" if agent == "gemini" else b"PreToolUse"
-    reason = f"shall: could not check this call ({cause[:300]}). Run `shall doctor`."
-    if event == b"BeforeTool":
-        return json.dumps({"decision": "deny", "reason": reason, "systemMessage": reason}).encode()
-    if event != b"PreToolUse":
-        return b""
-    decision = "deny" if agent == "codex" or re.search(rb'"turn_id"\s*:', payload) else "ask"
-    answer = {"hookEventName": "PreToolUse", "permissionDecision": decision}
-    return json.dumps({"hookSpecificOutput": answer | {"permissionDecisionReason": reason}}).encode()
+    with contextlib.suppress(ValueError, RecursionError):
+        if len(payload) <= MAX_PAYLOAD and isinstance(fields := json.loads(payload), dict):
+            return fields
+    head = re.split(rb'"(?:tool_input|toolArgs)"', payload[:65536], maxsplit=1)[0]
+    pairs = re.findall(rb'"(\w+)"\s*:\s*"([\w.:-]+)"', head)
+    return {key.decode(): value.decode() for key, value in reversed(pairs)}
 
 
 def _note_failure(error: BaseException) -> None:
@@ -160,7 +204,7 @@ def _parse(arguments: list[str], options: dict[str, str]) -> None:
         if name not in options or not (value := value if equals else next(words, "")):
             raise ValueError(f"`shall hook` takes --agent NAME and --socket PATH, not {word}")
         options[name] = value
-    if options["--agent"] not in AGENTS:
+    if options["--agent"].partition("@")[0] not in AGENTS:
         raise ValueError(f"--agent takes one of {', '.join(AGENTS)}")
 
 

@@ -26,8 +26,9 @@ class Running:
     calls: int | None = None
 
 
-def hook_command(agent: str) -> str:
+def hook_command(agent: str, *, in_project: bool = False) -> str:
     """The shell command that runs this installation's thin client."""
+    agent += "@project" if in_project else ""
     folder = os.path.dirname(client.__file__)
     return shlex.join([sys.executable, "-I", "-S", "-c", _LAUNCH, folder, "--agent", agent])
 

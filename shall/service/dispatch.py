@@ -1,35 +1,38 @@
 """From an agent's event to its answer."""
 
 import json
-import re
 from collections.abc import Mapping
 
 from shall import agents
 from shall.agents.agent import Agent, Event, Moment
 from shall.agents.settings_file import Json
-from shall.core.calls import Call, unchecked
+from shall.core.calls import Call, Verdict, unchecked
 from shall.core.errors import ShallError, cause_of
 from shall.core.text import excerpt
 from shall.gate import events
 from shall.gate.deciding import decide
 from shall.gate.modes import DRY_RUN, LIVE, WITHOUT_MODEL
-from shall.service.client import MAX_PAYLOAD
+from shall.service import twins
+from shall.service.client import MAX_PAYLOAD, headlines
 
 # A key of the event that `shall doctor` sets: the answer is real, but nothing is recorded.
 TRIAL_KEY = "shall_trial"
-_HEADLINE = re.compile(rb'"(hook_event_name|tool_name|turn_id)"\s*:\s*"([\w-]+)"')
 
 
 def respond(payload: bytes, env: Mapping[str, str], *, agent: str = "", sandboxed: bool = False) -> bytes:
-    """The whole answer to one event, which is empty for silence. Never raises."""
-    registered_for = agents.named(agent)
+    """The whole answer to one event, which is empty for silence. Never raises.
+
+    `agent` is what the hook was registered with: a name, or `NAME@project` for a second hook.
+    """
+    registered_for = agents.named(agent.partition("@")[0])
     try:
-        event = Event(_parse(payload), env, sandboxed)
-        answer = _handle(agents.sender(registered_for, event), event)
+        sender, event = agents.read(registered_for, Event(_parse(payload), env, sandboxed))
+        answer = _handle(sender, event, agent or registered_for.name)
     except Exception as error:
         events.diagnostics_of(env).note("reading an event", error)
-        event = Event(_headlines(payload), env, sandboxed)
-        answer = _handle_failure(agents.sender(registered_for, event), event, error)
+        sender, event = agents.read(registered_for, Event(headlines(payload), env, sandboxed))
+        answer = _handle_failure(sender, event, error)
+    answer = answer or sender.no_opinion
     return b"" if answer is None else json.dumps(answer).encode()
 
 
@@ -49,33 +52,35 @@ def _parse(payload: bytes) -> Json:
     return fields
 
 
-def _headlines(payload: bytes) -> Json:
-    """What can still be told of an event that could not be handled. Agents put these keys first."""
-    return {key.decode(): value.decode() for key, value in reversed(_HEADLINE.findall(payload[:65536]))}
-
-
-def _handle(agent: Agent, event: Event) -> Json | None:
+def _handle(agent: Agent, event: Event, registration: str) -> Json | None:
     moment = agent.moment_of(event)
     if moment is None:
         return None
     caller = agent.caller_of(event)
     if moment is Moment.SESSION:
         events.note_session(caller)
-    elif action := agent.action_of(event):
-        return _handle_call(agent, event, moment, caller.doing(action))
+        return None
+    action = agent.action_of(event)
+    call = action and caller.doing(action)
+    if moment is Moment.AFTER:
+        if call:
+            events.note_ran(call)
+        agent.note_end(event)
+    elif call and moment is Moment.REJECTED:
+        events.note_rejected(call)
+    elif call and moment is Moment.PERMISSION:
+        # The call is decided and logged by another event, so no model is asked here.
+        return agent.grant(decide(call, WITHOUT_MODEL).verdict, event)
+    elif call:
+        verdict = _verdict(call, agent, event, registration)
+        return None if verdict.silent else agent.answer(verdict, event)
     return None
 
 
-def _handle_call(agent: Agent, event: Event, moment: Moment, call: Call) -> Json | None:
-    if moment is Moment.AFTER:
-        events.note_ran(call)
-        return None
-    if moment is Moment.PERMISSION:
-        # The call was decided and logged before this. A model's word would not be enough, so none is asked.
-        verdict = decide(call, WITHOUT_MODEL).verdict
-        return agent.grant(event) if verdict.decision == "allow" and verdict.vouched else None
-    verdict = decide(call, DRY_RUN if event.fields.get(TRIAL_KEY) is True else LIVE).verdict
-    return None if verdict.silent else agent.answer(verdict, event)
+def _verdict(call: Call, agent: Agent, event: Event, registration: str) -> Verdict:
+    if event.fields.get(TRIAL_KEY) is True:
+        return decide(call, DRY_RUN).verdict
+    return twins.once(call, agent.mark_of(event), registration, lambda: decide(call, LIVE).verdict)
 
 
 def _handle_failure(agent: Agent, event: Event, error: Exception) -> Json | None:

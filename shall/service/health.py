@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from shall.agents import AGENTS
@@ -12,6 +12,7 @@ from shall.config.load import read_file
 from shall.core.checks import Check
 from shall.core.errors import ShallError
 from shall.core.text import excerpt
+from shall.service import control
 from shall.service.dispatch import TRIAL_KEY, respond
 
 # Never run: it is only what the hook is asked about.
@@ -19,14 +20,11 @@ _TRIAL_COMMAND = "sudo true"
 _HOOK_TIMEOUT = 30
 
 
-def check_agents(
-    env: Mapping[str, str], project: Path | None, command_for: Callable[[str], str]
-) -> list[Check]:
-    """`command_for` gives the hook command that this installation would register for an agent."""
+def check_agents(env: Mapping[str, str], project: Path | None) -> list[Check]:
     checks: list[Check] = []
     for agent in AGENTS.values():
         try:
-            checks.extend(_check(agent, env, project, command_for(agent.name)))
+            checks.extend(_check(agent, env, project))
         except ShallError as error:
             checks.append(Check(agent.title, "fault", str(error), "Mend the file: the agent may ignore it."))
     if all(check.status == "note" for check in checks):
@@ -36,40 +34,62 @@ def check_agents(
     return checks
 
 
-def _check(agent: Agent, env: Mapping[str, str], project: Path | None, command: str) -> Iterator[Check]:
-    paths = {"user": agent.hook_path(env)} | ({"project": agent.hook_path(env, project)} if project else {})
-    files = {scope: agent.hook_file(path) for scope, path in paths.items() if b"shall" in read_file(path)}
-    hooked = {scope: file for scope, file in files.items() if file.has_ours}
-    install = f"shall install --agent {agent.name}"
-    if not hooked:
+def _check(agent: Agent, env: Mapping[str, str], project: Path | None) -> Iterator[Check]:
+    users = agent.hook_paths(env)
+    paths = [*users, *(agent.hook_paths(env, project) if project else ())]
+    files = [agent.hook_file(path) for path in dict.fromkeys(paths) if b"shall" in read_file(path)]
+    hooked = [file for file in files if file.has_ours]
+    for file in hooked:
+        yield from _check_file(agent, file, env, project, is_users=file.path in users)
+    if extension := agent.extension(env, project):
+        remedy = f"Start a new session of {agent.title}, which sets it up."
+        yield _try_hook(agent, extension.command, extension.title, env, project, remedy)
+    elif not hooked:
         if agent.is_present(env):
-            agent.hook_file(paths["user"])
-            yield Check(agent.title, "note", "found, but the hook is not installed", f"Run `{install}`.")
+            agent.hook_file(users[0])
+            remedy = f"Run `shall install --agent {agent.name}`."
+            yield Check(agent.title, "note", "found, but the hook is not installed", remedy)
         return
-    for scope, file in hooked.items():
-        remedy = f"Run `{install}{' --scope project' if scope == 'project' else ''}`."
-        current = file.is_current(command)
-        # A project's file may come from anyone, so a command in it is run only if we would have written it.
-        if current or scope == "user":
-            yield _try_hook(agent, file, env, project or Path("/"), remedy)
-        if not current:
-            detail = f"the hook in {file.path} is not the one that this installation registers"
-            yield Check(agent.title, "note" if scope == "user" else "fault", detail, remedy)
-    for file in files.values():
+    for file in files:
         if file.has_nushell:
             detail = f"{file.path} also runs the Nushell shall"
             yield Check(agent.title, "note", detail, "`shall install --yes` replaces it.")
-    yield from agent.obstacles(list(hooked.values()), env, project)
+    yield from agent.obstacles(hooked, env, project)
     yield from (Check(agent.title, "note", limit) for limit in agent.limits)
 
 
-def _try_hook(agent: Agent, file: HookFile, env: Mapping[str, str], cwd: Path, remedy: str) -> Check:
-    """Run the hook as the agent would, and expect the answer that the gate gives in this process."""
-    gate = file.gate_command()
-    if gate is None:
-        return Check(
-            agent.title, "fault", f"no hook in {file.path} gates the {agent.shell_tools[0]} tool", remedy
+def _check_file(
+    agent: Agent, file: HookFile, env: Mapping[str, str], project: Path | None, *, is_users: bool
+) -> Iterator[Check]:
+    options = f"--agent {agent.name}{'' if is_users else ' --scope project'}"
+    remedy = f"Run `shall install {options}`."
+    current = file.is_current(control.hook_command(agent.name, in_project=not is_users))
+    edited = bool(file.additions())
+    if (gate := file.gate_command()) is None:
+        yield Check(agent.title, "fault", f"no hook in {file.path} gates {file.agent.shell_tool}", remedy)
+        return
+    # A project's file may come from anyone, so a command in it is run only if we would have written it.
+    if is_users or (current and not edited):
+        undo = f"Undo your edit to its line, or run `shall uninstall {options}` and install it again."
+        yield _try_hook(agent, gate, str(file.path), env, project, undo if current and edited else remedy)
+    elif current:
+        detail = (
+            f"the hook in {file.path} has been edited, and is not the one that we register, so it was not run"
         )
+        yield Check(agent.title, "note", detail)
+    if unseen := file.unseen():
+        detail = f"the hook in {file.path} is out of date, and never sees {', '.join(unseen)}"
+        yield Check(agent.title, "fault", detail, remedy)
+    elif not current:
+        detail = f"the hook in {file.path} is not the one that this installation registers"
+        yield Check(agent.title, "note" if is_users else "fault", detail, remedy)
+
+
+def _try_hook(
+    agent: Agent, gate: str, where: str, env: Mapping[str, str], project: Path | None, remedy: str
+) -> Check:
+    """Run the hook as the agent would, and expect the answer that the gate gives in this process."""
+    cwd = project or Path("/")
     event = agent.trial_event(_TRIAL_COMMAND, str(cwd)) | {TRIAL_KEY: True}
     payload = json.dumps(event).encode()
     # A model's words vary, and the models have checks of their own.
@@ -80,10 +100,10 @@ def _try_hook(agent: Agent, file: HookFile, env: Mapping[str, str], cwd: Path, r
             command, input=payload, env=env, cwd=cwd, capture_output=True, timeout=_HOOK_TIMEOUT
         )
     except subprocess.TimeoutExpired:
-        return Check(agent.title, "fault", f"the hook in {file.path} gave no answer in time", remedy)
+        return Check(agent.title, "fault", f"the hook in {where} gave no answer in time", remedy)
     if run.stdout.strip() == respond(payload, env, agent=agent.name):
-        return Check(agent.title, "ok", f"the hook in {file.path} answers")
+        return Check(agent.title, "ok", f"the hook in {where} answers")
     said = (run.stderr.strip().rpartition(b"\n")[2] or run.stdout.strip()).decode(errors="replace")
     return Check(
-        agent.title, "fault", f"the hook in {file.path} fails: {excerpt(said or 'no answer', 300)}", remedy
+        agent.title, "fault", f"the hook in {where} fails: {excerpt(said or 'no answer', 300)}", remedy
     )

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -106,3 +109,21 @@ def test_a_history_that_cannot_be_written_changes_no_verdict(env, project):
 def test_a_reason_cannot_drive_the_terminal(env, project):
     decision, reason = ask(env, project, "frobnicate '\x1b[2J\u202e\ud800'")
     assert decision == "ask" and reason.isprintable()
+
+
+def test_a_skills_command_is_refused_since_nobody_is_asked_there(env, project):
+    assert respond(event("claude-PreSkillShellCommand", project, "ls"), env) == b""
+    answer = respond(event("claude-PreSkillShellCommand", project, "gh pr merge 1"), env)
+    assert json.loads(answer)["hookSpecificOutput"]["hookEventName"] == "PreSkillShellCommand"
+    assert read_answer(answer)[0] == "deny" and "shall approve" in read_answer(answer)[1]
+
+
+@pytest.mark.parametrize("name", ["mcp", "WebFetch"])
+def test_a_harmless_call_of_another_tool_gets_silence_and_never_an_allow(env, project, name):
+    assert respond(event(f"claude-PreToolUse-{name}", project), env) == b""
+
+
+def test_the_plugin_registers_what_install_does():
+    script = Path(__file__).parents[2] / "scripts/plugin.py"
+    run = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr

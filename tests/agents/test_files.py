@@ -11,7 +11,7 @@ from tests.hooks import before, read_answer, records
 
 def paths(agent, tool, **tool_input):
     event = Event({"cwd": "/p", "tool_input": tool_input}, {"HOME": "/h"})
-    return {f"{access.how} {access.path}" for access in AGENTS[agent].file_tools[tool](event)}
+    return {f"{access.how} {access.path}" for access in AGENTS[agent].tools[tool].action(event).accesses}
 
 
 def test_paths_are_made_absolute():

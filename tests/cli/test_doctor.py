@@ -22,7 +22,7 @@ def runtime():
 
 @pytest.fixture
 def env(env, runtime, monkeypatch):
-    monkeypatch.setattr(claude, "MANAGED_SETTINGS", ())
+    monkeypatch.setattr(claude.settings, "MANAGED_FOLDERS", (Path(env["HOME"], "managed"),))
     return env | runtime | {"PATH": f"{env['HOME']}/bin"}
 
 
@@ -38,7 +38,7 @@ def install(env, agent="claude", command=None, **more):
 
 
 def faults(env, project):
-    checks = [check for check in check_agents(env, project, control.hook_command) if check.status == "fault"]
+    checks = [check for check in check_agents(env, project) if check.status == "fault"]
     assert all(check.remedy for check in checks)
     return "\n".join(check.detail for check in checks)
 
@@ -84,8 +84,10 @@ def test_a_hook_that_no_longer_matches_the_shell(env, project):
 
 
 def test_a_projects_own_command_is_not_run(env, project):
-    write(project / ".claude/settings.json", hook_settings("claude", "echo > ran; true shall hook"))
-    assert "not the one" in faults(env, project)
+    path = project / ".claude/settings.json"
+    for line in ("true shall hook", control.hook_command("claude", in_project=True)):
+        write(path, hook_settings("claude", f"echo > ran; {line}"))
+        assert any("not the one" in check.detail for check in check_agents(env, project))
     assert not (project / "ran").exists()
 
 
@@ -124,10 +126,70 @@ def test_gemini_switches(env, project, switches):
 def test_codex_trust(env, project):
     path = install(env, "codex")
     assert "not trusted" in faults(env, project)
-    trusted = f'[hooks.state."{path}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
+    first, second = (f'[hooks.state."{path}:pre_tool_use:{n}:0"]\ntrusted_hash = "sha256:0"\n' for n in "01")
+    write(path.with_name("config.toml"), first)
+    assert "not trusted" in faults(env, project)
+    trusted = first + second
     write(path.with_name("config.toml"), trusted)
     assert faults(env, project) == ""
     write(path.with_name("config.toml"), trusted + "enabled = false\n")
     assert "not trusted" in faults(env, project)
     write(path.with_name("config.toml"), trusted + "[features]\nhooks = false\n")
     assert "features.hooks" in faults(env, project)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["managed/managed-settings.json", "managed/managed-settings.d/1.json", ".claude/remote-settings.json"],
+)
+def test_only_an_organisation_can_allow_managed_hooks_only(env, project, name):
+    install(env, allowManagedHooksOnly=True)
+    assert faults(env, project) == ""
+    write(project.parent / name, {"allowManagedHooksOnly": True})
+    assert f"{name} sets allowManagedHooksOnly" in faults(env, project)
+
+
+def test_a_hook_of_an_older_release_until_it_is_installed_again(env, project):
+    gate = hook_settings("claude", control.hook_command("claude"))["hooks"]["PreToolUse"][0]
+    older = gate | {"matcher": "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep"}
+    write(AGENTS["claude"].hook_path(env), {"hooks": {"PreToolUse": [older]}})
+    lost = "PowerShell, WebFetch, WebSearch, ExitWorktree, MCP tools, PreSkillShellCommand"
+    assert faults(env, project).endswith(f"never sees {lost}")
+    assert "updated" in hooks.run_shall(env, "install").stdout
+    assert faults(env, project) == ""
+
+
+def test_the_plugin_counts_as_a_hook_and_is_tried(env, project):
+    write(AGENTS["claude"].hook_path(env), {"enabledPlugins": {"shall@shall": True}})
+    assert "the plugin shall@shall fails" in faults(env, project)
+    write(project.parent / ".claude/plugins/data/shall-shall/hook", control.hook_command("claude"))
+    assert faults(env, project) == ""
+    write(project / ".claude/settings.json", {"enabledPlugins": {"shall@shall": False}})
+    assert "nothing is gated" in faults(env, project)
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "content", "cause"),
+    [
+        ("copilot", ".copilot/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("qwen", "project/.qwen/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("qwen", "project/.env", "SHALL_PRESET=yah", "can steer"),
+        ("goose", ".config/goose/settings.json", {"disabledPlugins": ["shall"]}, "switches the plugin off"),
+        ("droid", ".factory/hooks.json", {}, "takes the place"),
+        ("droid", "project/.factory/hooks.json", {"hooksDisabled": True}, "hooksDisabled"),
+        (
+            "vibe",
+            "project/.vibe/hooks.toml",
+            '[[hooks]]\nname = "shall-pre_tool"\ncommand = "x"',
+            "its place",
+        ),
+        ("openhands", "project/.openhands/hooks.json", {}, "takes the place"),
+        ("hermes", ".hermes/config.yaml", "plugins: {enabled: [shall], disabled: [shall]}", "not enable"),
+        ("openclaw", ".openclaw/openclaw.json", "{plugins: {}} // mine", "not enable"),
+    ],
+)
+def test_a_hook_that_the_agent_would_skip(env, project, agent, name, content, cause):
+    AGENTS[agent].hook_file(AGENTS[agent].hook_path(env)).installing(control.hook_command(agent)).save()
+    assert faults(env, project) == ""
+    write(project.parent / name, content)
+    assert cause in faults(env, project)

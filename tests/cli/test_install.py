@@ -5,8 +5,6 @@ import pytest
 from typer.testing import CliRunner
 
 from shall.agents import AGENTS
-from shall.agents.hook_file import is_ours
-from shall.agents.json_hooks import entries
 from shall.cli.app import build
 from shall.core.errors import ShallError
 from shall.service import control
@@ -125,7 +123,7 @@ def test_an_earlier_hook_of_ours_is_replaced(file, old):
     shall("install")
     settings = json.loads(file.read_text())
     assert settings["hooks"]["PreToolUse"][0]["hooks"] == [{"command": "lint"}]
-    assert len(list(entries(settings, is_ours))) == len(AGENTS["claude"].events)
+    assert {**settings["hooks"], "PreToolUse": settings["hooks"]["PreToolUse"][1:]} == installed()["hooks"]
 
 
 def test_it_writes_through_a_symlink(file, project):
@@ -149,11 +147,12 @@ def test_it_writes_through_a_symlink(file, project):
         ("{}".encode("utf-16"), "not UTF-8"),
     ],
 )
-def test_a_file_that_cannot_be_kept_intact_stops_the_whole_install(file, content, cause):
+def test_a_file_that_cannot_be_kept_intact_is_left_alone_and_holds_up_no_other(file, content, cause):
     file.write_bytes(content)
     with pytest.raises(ShallError, match=cause):
-        shall("install", "--agent", "codex", "--agent", "claude")
-    assert file.read_bytes() == content and not (file.parent.parent / ".codex").exists()
+        shall("install", "--agent", "claude", "--agent", "codex")
+    assert file.read_bytes() == content
+    assert json.loads((file.parent.parent / ".codex/hooks.json").read_text()) == installed("codex")
 
 
 def test_a_dry_run_shows_the_change_and_writes_nothing(file):
@@ -170,12 +169,102 @@ def test_it_offers_to_replace_the_nushell_hook(file, typed, kept):
     file.write_text(json.dumps(NUSHELL))
     assert "Nushell" in shall("install", typed=typed)
     assert ("shall.nu" in file.read_text()) == kept
-    assert any(entries(json.loads(file.read_text()), is_ours))
+    assert AGENTS["claude"].hook_file(file).has_ours
 
 
 def test_project_scope(file, project, monkeypatch):
     shall("install", "--scope", "project")
-    assert json.loads((project / ".claude/settings.json").read_text()) == installed() and not file.exists()
+    wanted = hook_settings("claude", control.hook_command("claude", in_project=True))
+    assert json.loads((project / ".claude/settings.json").read_text()) == wanted and not file.exists()
     monkeypatch.chdir(project.parent)
     with pytest.raises(ShallError, match="not projects"):
         shall("install", "--scope", "project")
+
+
+def test_an_agent_with_no_hooks_of_a_project(file, project):
+    (file.parent.parent / ".kimi-code/sessions").mkdir(parents=True)
+    assert "Kimi" not in shall("install", "--scope", "project")
+    with pytest.raises(ShallError, match="--scope user"):
+        shall("install", "--scope", "project", "--agent", "kimi")
+
+
+def test_unreadable_settings_do_not_stop_uninstalling_the_others(file):
+    shall("install", "--agent", "claude", "--agent", "qwen")
+    file.write_text(file.read_text() + ",")
+    with pytest.raises(ShallError, match=r"Claude Code: .*not valid JSON"):
+        shall("uninstall")
+    assert "shall" not in (file.parent.parent / ".qwen/settings.json").read_text()
+
+
+def test_uninstalling_names_each_hook_that_remains(file, project):
+    file.write_text(json.dumps({"enabledPlugins": {"shall@shall": True}}))
+    shall("install", "--agent", "claude")
+    shall("install", "--agent", "pi", "--scope", "project")
+    output = shall("uninstall")
+    assert f"remains in {project}/.pi/extensions/shall.js. `shall uninstall --scope project`" in output
+    assert "`claude plugin uninstall shall@shall`" in output
+    shall("install", "--agent", "claude")
+    assert f"remains in {file}. `shall uninstall --scope user`" in shall("uninstall", "--scope", "project")
+
+
+OLD = "/old/python -I -S -c 'import x' '/old place/shall/service' --agent claude"
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        (f"SHALL_PROVIDER=none {OLD} || echo '{{}}'", "SHALL_PROVIDER=none {}"),
+        (
+            f"env A='b c' nice -n 5 {OLD} --socket /s 2>/dev/null || true",
+            "env A='b c' nice -n 5 {} --socket /s",
+        ),
+        (f"tee -a ~/log | {OLD}", "tee -a ~/log | {}"),
+        ("SHALL_JUDGE=always /usr/bin/shall hook --agent claude", "SHALL_JUDGE=always {}"),
+        ("uvx --from ~/shall shall hook", "uvx --from ~/shall shall hook"),
+    ],
+)
+def test_the_users_edit_to_our_line_is_kept_and_named(file, line, kept):
+    file.write_text(json.dumps(hooks_of(line)))
+    assert f"is kept: {kept.format('...')}\n" in shall("install")
+    assert json.loads(file.read_text()) == hook_settings(
+        "claude", kept.format(control.hook_command("claude"))
+    )
+    assert "already installed" in shall("install")
+
+
+def test_the_users_options_are_kept_unless_they_disarm_the_hook(file):
+    entry = {"command": OLD, "timeout": 90, "statusMessage": "Checking", "async": True}
+    file.write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
+    assert "updated" in shall("install")
+    [entry] = json.loads(file.read_text())["hooks"]["PreToolUse"][0]["hooks"]
+    assert (entry["timeout"], entry["statusMessage"], "async" in entry) == (90, "Checking", False)
+
+
+def test_an_update_moves_no_hook_that_codex_has_trusted(file):
+    path = file.parent.parent / ".codex/hooks.json"
+    path.parent.mkdir()
+    groups = [installed("codex")["hooks"]["PreToolUse"][0], *THEIRS["hooks"]["PreToolUse"]]
+    path.write_text(json.dumps({"hooks": {"PreToolUse": groups}}))
+    shall("install", "--agent", "codex")
+    assert json.loads(path.read_text())["hooks"]["PreToolUse"][:2] == groups
+
+
+def test_a_dry_run_shows_no_key_from_the_lines_nearby(file):
+    path = file.parent.parent / ".kimi-code/config.toml"
+    path.parent.mkdir()
+    path.write_text('[providers.a]\napi_key = "made-up-0123456789abcdef"\n')
+    output = shall("install", "--agent", "kimi", "--dry-run")
+    assert "api_key" in output and "0123456789" not in output
+
+
+def test_it_warns_of_a_setting_that_switches_the_hook_off(file):
+    file.write_text('{"disableAllHooks": true}')
+    assert f"WARNING: {file} sets disableAllHooks" in shall("install")
+
+
+def test_a_program_that_only_shares_an_agents_name_is_not_taken_for_it(file):
+    (file.parent.parent / "bin").mkdir()
+    for name in ("goose", "pi", "hermes", "opencode"):
+        (file.parent.parent / "bin" / name).touch(0o755)
+    output = shall("install")
+    assert [agent.name for agent in AGENTS.values() if f"{agent.title}:" in output] == ["opencode"]

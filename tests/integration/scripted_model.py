@@ -26,6 +26,10 @@ class ScriptedModel:
     """A context manager. A step is a shell command, or a tool's name and its input."""
 
     def __init__(self, *steps):
+        self.script(*steps)
+
+    def script(self, *steps):
+        """Starts afresh, at the same address."""
         run = os.urandom(6).hex()
         self.steps = {
             f"toolu_{run}_{number:03}": self.shell_step(step) if isinstance(step, str) else step
@@ -41,11 +45,16 @@ class ScriptedModel:
             def log_message(self, *arguments):
                 pass
 
+            def do_GET(self):
+                self.send({"object": "list", "data": [{"id": "mock", "object": "model"}]})
+
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["content-length"])))
                 request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
                 model.requests.append(request)
-                reply = model.reply(request)
+                self.send(model.reply(request))
+
+            def send(self, reply):
                 streamed = isinstance(reply, str)
                 data = (reply if streamed else json.dumps(reply)).encode()
                 self.send_response(200)
@@ -170,3 +179,26 @@ class GenerateContent(ScriptedModel):
             part = {"functionCall": {"name": step[1], "args": step[2]}}
         reply = {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
         return f"data: {json.dumps(reply)}\n\n" if "stream" in request.path else reply
+
+
+class ChatCompletions(ScriptedModel):
+    """OpenAI's chat API, for most other agents. Some rename a call's id, so results go by their order."""
+
+    def reply(self, request):
+        results = [message for message in request.body.get("messages", []) if message["role"] == "tool"]
+        for id, result in zip(self.steps, results, strict=False):
+            self.results.setdefault(id, Result(json.dumps(result["content"], ensure_ascii=False)))
+        message, end = {"role": "assistant", "content": "done"}, "stop"
+        # Side requests, such as for a title, offer no tools and must not use up a step.
+        if len(request.body.get("tools") or ()) > 1 and (step := self.next_step()):
+            function = {"name": step[1], "arguments": json.dumps(step[2])}
+            call = {"index": 0, "id": step[0], "type": "function", "function": function}
+            message, end = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
+        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        head = {"id": f"chat{len(self.requests)}", "created": 1, "model": "mock", "usage": usage}
+        if not request.body.get("stream"):
+            choice = {"index": 0, "message": message, "finish_reason": end}
+            return head | {"object": "chat.completion", "choices": [choice]}
+        choices = [{"delta": message, "finish_reason": None}, {"delta": {}, "finish_reason": end}]
+        chunks = [head | {"object": "chat.completion.chunk", "choices": [{"index": 0, **c}]} for c in choices]
+        return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"

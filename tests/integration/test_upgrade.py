@@ -89,8 +89,10 @@ def test_all_that_the_last_release_stored_goes_on_working(project, env, tmp_path
             reason = (there := user.at(where)).propose(command)
             assert (there.decision, "could not" in reason) == (decision, False), command
         assert "ACME_TOKEN" in json.loads(user.sh("shall config list --json"))["secrets"]
-        assert "fault" not in [
-            c["status"] for c in json.loads(user.sh("shall doctor --json || true")) if "Claude" in c["name"]
+        checks = [c for c in json.loads(user.sh("shall doctor --json || true")) if "Claude" in c["name"]]
+        assert [(c["status"], "out of date" in c["detail"]) for c in checks[:2]] == [
+            ("ok", False),
+            ("fault", True),
         ]
 
         user.sh(f"echo later > later.txt; shall undo {ref} --yes")
@@ -102,4 +104,7 @@ def test_all_that_the_last_release_stored_goes_on_working(project, env, tmp_path
         path = project / "notes.txt"
         written = user.use("Write", {"file_path": str(path)}, lambda: path.write_text(uuid.uuid4().hex))
         assert user.sh(f"shall undo {written} --yes >/dev/null; cat notes.txt") == "draft"
+
+        assert "updated" in user.sh("shall install --agent claude")
+        assert "fault  Claude" not in user.sh("shall doctor || true")
     shutil.rmtree(Path(env["HOME"], ".local/state"), ignore_errors=True)

@@ -81,7 +81,7 @@ def test_a_package_that_cannot_be_imported_is_named(served, project):
     assert decision == "ask" and "a_lost_dependency" in reason
 
 
-@pytest.mark.parametrize("arguments", ["--agent cursor", "--agent", "--verbose"])
+@pytest.mark.parametrize("arguments", ["--agent nobody", "--agent", "--verbose"])
 def test_a_bad_argument_is_an_ask(env, project, arguments):
     command = f"{shlex.quote(sys.executable)} -m shall hook {arguments}"
     decision, reason = read_answer(run_hook(before("claude", project, "ls"), env, command))

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("no_snapshots")
 STOP = {"claude": "ask", "codex": "deny", "gemini": "deny"}
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", STOP)
 @pytest.mark.parametrize(
     ("payload", "cause"),
     [
@@ -37,21 +37,21 @@ def test_unreadable_events(env, agent, payload, cause):
     assert decision == STOP[agent] and cause in reason
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", STOP)
 @pytest.mark.parametrize("tool_input", [None, "ls", {}, {"command": None}, {"command": ["ls"]}])
 def test_a_shell_call_with_no_command(env, project, agent, tool_input):
     decision, reason = read_answer(respond(before(agent, project, tool_input=tool_input), env, agent=agent))
     assert decision == STOP[agent] and "tool_input" in reason
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", STOP)
 def test_a_broken_config(env, project, agent):
     configure(env, "provider = ")
     decision, reason = read_answer(respond(before(agent, project, "ls"), env, agent=agent))
     assert decision == STOP[agent] and "config.toml" in reason
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", STOP)
 def test_a_crash(env, project, agent, monkeypatch):
     monkeypatch.setattr(dispatch, "decide", lambda *_, **__: 1 / 0)
     decision, reason = read_answer(respond(before(agent, project, "ls"), env, agent=agent))
@@ -100,7 +100,7 @@ KEYS = ["cwd", "session_id", "transcript_path", "tool_use_id", "permission_mode"
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(agent=st.sampled_from(list(AGENTS)), fields=st.dictionaries(st.sampled_from(KEYS), ODD, max_size=3))
+@given(agent=st.sampled_from(list(STOP)), fields=st.dictionaries(st.sampled_from(KEYS), ODD, max_size=3))
 def test_no_odd_field_lets_a_command_through(env, project, agent, fields):
     payload = json.dumps(json.loads(before(agent, project, "gh pr merge 1")) | fields).encode()
     assert read_answer(respond(payload, env, agent=agent))[0] == STOP[agent]

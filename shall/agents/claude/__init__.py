@@ -1,25 +1,42 @@
 """Claude Code."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from shall.agents import wording
-from shall.agents.agent import Event, Moment
-from shall.agents.claude.footprint import FOOTPRINT, SHELL_TOOLS
+from shall.agents import tools, wording
+from shall.agents.agent import Event, Extension, Moment
+from shall.agents.claude import plugin, settings, typed
+from shall.agents.claude.footprint import FOOTPRINT
 from shall.agents.claude.sandbox import ATTENDED, SANDBOXING
 from shall.agents.claude.transcripts import ClaudeTranscripts
-from shall.agents.files import one_file, search
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import HookedAgent, permission
-from shall.agents.settings_file import Json, SettingsFile, table_in
-from shall.agents.steering import steering
-from shall.core.calls import Action, Verdict
+from shall.agents.settings_file import Json, table_in
+from shall.agents.steering import steering, switched_off
+from shall.core.calls import Dialect, DiscardWorktree, Origin, Shell, Verdict
 from shall.core.checks import Check
 
-MANAGED_SETTINGS = (
-    Path("/etc/claude-code/managed-settings.json"),
-    Path("/Library/Application Support/ClaudeCode/managed-settings.json"),
-)
+# Before a !`command` in a skill or a slash command, which is no tool call.
+_SKILL = "PreSkillShellCommand"
+_DIALECTS: dict[str, Dialect] = {"bash": "bash", "zsh": "zsh"}
+
+
+def _command(event: Event) -> Shell | None:
+    monitor = event.text("tool_name") == "Monitor"
+    if monitor and event.tool_input.keys() & {"ws", "command"} == {"ws"}:
+        return None  # It listens to a WebSocket and runs nothing.
+    shells = (os.path.basename(event.env.get(name, "")) for name in ("CLAUDE_CODE_SHELL", "SHELL"))
+    dialect = next(filter(None, map(_DIALECTS.get, shells)), None)
+    return Shell(
+        event.argument("command"), monitor or bool(event.tool_input.get("run_in_background")), dialect
+    )
+
+
+def _leaving_worktree(event: Event) -> DiscardWorktree | None:
+    """Without `discard_changes`, the tool itself refuses to lose work."""
+    discards = event.tool_input.get("discard_changes") and event.tool_input.get("action") != "keep"
+    return DiscardWorktree(event.cwd) if discards else None
 
 
 class Claude(HookedAgent):
@@ -31,34 +48,45 @@ class Claude(HookedAgent):
     limits = ("Claude Code runs no hooks with --bare, nor for commands that you type after `!`.",)
     events = {
         "PreToolUse": Moment.BEFORE,
+        _SKILL: Moment.BEFORE,
         "PostToolUse": Moment.AFTER,
         "PostToolUseFailure": Moment.AFTER,
         "SessionStart": Moment.SESSION,
         "Stop": Moment.SESSION,
         "SessionEnd": Moment.SESSION,
     }
-    shell_tools = SHELL_TOOLS
-    file_tools = {
-        "Read": one_file("read", "file_path"),
-        "Write": one_file("write", "file_path"),
-        "Edit": one_file("edit", "file_path"),
-        "MultiEdit": one_file("edit", "file_path"),
-        "NotebookEdit": one_file("edit", "notebook_path"),
-        "Grep": search("path", "glob"),
+    tools = {
+        "Bash": tools.Tool(_command),
+        "Monitor": tools.Tool(_command),
+        "PowerShell": tools.powershell(),
+        "Read": tools.reads("file_path"),
+        "Write": tools.writes("file_path"),
+        "Edit": tools.edits("file_path"),
+        "MultiEdit": tools.edits("file_path"),
+        "NotebookEdit": tools.edits("notebook_path"),
+        "Grep": tools.searches("path", "glob"),
+        "WebFetch": tools.fetches(),
+        "WebSearch": tools.looks_up(),
+        "ExitWorktree": tools.Tool(_leaving_worktree),
     }
-    writing_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-    hook_keys = {"timeout": 30}
+    hook_keys = {"type": "command", "timeout": 30}
     gate_keys = {"onFailure": "block"}
 
-    def action_of(self, event: Event) -> Action | None:
-        if event.text("tool_name") == "Monitor" and event.tool_input.keys() & {"ws", "command"} == {"ws"}:
-            return None  # It listens to a WebSocket and runs nothing.
-        return super().action_of(event)
-
-    def runs_in_background(self, event: Event) -> bool:
-        return event.text("tool_name") == "Monitor" or bool(event.tool_input.get("run_in_background"))
+    def matchers(self, event: str) -> list[str | None]:
+        """A plain list of names matches exactly. With a pattern in it, `Read` would match within a name."""
+        moment = self.events[event]
+        return (
+            [None]
+            if moment is Moment.SESSION or event == _SKILL
+            else ["|".join(self.tools_at(moment)), "mcp__.*"]
+        )
 
     def answer(self, verdict: Verdict, event: Event) -> Json | None:
+        if event.text("hook_event_name") == _SKILL:
+            # Nobody is asked here, and an allow adds nothing.
+            return (
+                None if verdict.decision == "allow" else permission("deny", wording.refusal(verdict), _SKILL)
+            )
         if verdict.decision == "allow":
             if _has_own_check(event) and not verdict.vouched:
                 return None
@@ -70,21 +98,23 @@ class Claude(HookedAgent):
         unattended = event.env.get(ATTENDED) == "0"
         return permission("ask", wording.for_agent(verdict) if unattended else wording.for_person(verdict))
 
+    def hook_paths(self, env: Mapping[str, str], project: Path | None = None) -> list[Path]:
+        return settings.of_project(project) if project else super().hook_paths(env)
+
+    def extension(self, env: Mapping[str, str], project: Path | None) -> Extension | None:
+        return plugin.installed(env, project)
+
+    def typed_words(self, origin: Origin) -> list[str]:
+        return typed.typed_in(origin.transcript)
+
     def obstacles(
         self, hooked: Sequence[HookFile], env: Mapping[str, str], project: Path | None
     ) -> Iterator[Check]:
-        of_project = (
-            [self.hook_path(env, project), project / ".claude/settings.local.json"] if project else []
-        )
-        files = [SettingsFile.read(path) for path in (self.hook_path(env), *of_project, *MANAGED_SETTINGS)]
-        for key in ("disableAllHooks", "allowManagedHooksOnly"):
-            # Of the files that have the key, the last decides.
-            last = next((file for file in reversed(files) if key in file.settings), None)
-            if last and last.settings[key] is True:
-                yield Check(self.title, "fault", f"{last.path} sets {key}, so nothing is gated", "Remove it.")
-        for file in files:
-            if file.path in of_project:
-                yield from steering(self.title, file.path, table_in(file.settings, "env"))
+        files, managed = settings.layers(env, project), settings.managed(env)
+        yield from switched_off(self.title, [*files, *managed], "disableAllHooks")
+        yield from switched_off(self.title, managed, "allowManagedHooksOnly")
+        for file in files[1:]:
+            yield from steering(self.title, file.path, table_in(file.settings, "env"))
 
 
 def _has_own_check(event: Event) -> bool:

@@ -11,7 +11,7 @@ FOOTPRINT = Footprint(
     settings=".claude/settings.json .claude/settings.local.json .claude/hooks .claude/shall-history.jsonl "
     ".claude.json .mcp.json",
     internals=".claude/shall-history* .claude/plugins .claude/shell-snapshots .claude/session-env "
-    ".claude/projects/*/*.jsonl .claude/projects/*/*/subagents",
-    secrets=".claude.json .claude/.credentials.json",
+    ".claude/projects/*/*.jsonl .claude/projects/*/*/subagents .claude/remote-settings.json",
+    secrets=".claude.json .claude/.claude.json .claude/.credentials.json",
     notes=".claude/projects/*/memory .claude/agent-memory .claude/plans .claude/todos .claude/tasks",
 )

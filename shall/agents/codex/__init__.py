@@ -1,26 +1,29 @@
 """Codex. It has no ask, and takes an ask or a plain allow for a failed hook."""
 
 import os
-import tomllib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from shall.agents import wording
+from shall.agents import tools
 from shall.agents.agent import Event, Moment
-from shall.agents.codex.patches import is_patch_by_shell, patched_files
+from shall.agents.codex import typed
 from shall.agents.codex.sandbox import SANDBOXING
-from shall.agents.files import one_file
+from shall.agents.codex.trust import is_trusted
 from shall.agents.footprint import Footprint
-from shall.agents.hook_file import HookFile, is_ours
-from shall.agents.hooked import HookedAgent, permission
-from shall.agents.json_hooks import entries
+from shall.agents.hook_file import HookFile
+from shall.agents.hooked import HookedAgent, granted
+from shall.agents.json_hooks import JsonHooks
+from shall.agents.patches import patched_files
 from shall.agents.settings_file import Json, SettingsFile, table_in
+from shall.agents.toml_hooks import toml_of
 from shall.config.folders import find_project, home_of
 from shall.config.load import read_file
-from shall.core.calls import Action, Caller, Files, Verdict
+from shall.core.calls import Action, Caller, Files, Origin, Verdict
 from shall.core.checks import Check
-from shall.core.errors import ShallError
+
+_PATCH_HEREDOC = re.compile(r"apply_patch +<< *(['\"])(\w+)\1", re.ASCII)
 
 
 class Codex(HookedAgent):
@@ -32,6 +35,7 @@ class Codex(HookedAgent):
         hook_file="hooks.json",
         linked="config.toml hooks.json",
         settings=".codex/config.toml .codex/hooks.json .codex/rules",
+        internals=".codex/sessions",
         secrets=".codex/auth.json",
         notes=".codex/memories",
     )
@@ -48,14 +52,26 @@ class Codex(HookedAgent):
         "SessionStart": Moment.SESSION,
         "Stop": Moment.SESSION,
     }
-    shell_tools = ("Bash",)
-    file_tools = {"apply_patch": patched_files, "view_image": one_file("read", "path")}
-    writing_tools = ("apply_patch",)
-    hook_keys = {"timeout": 30}
+    tools = {
+        "Bash": tools.shell(),
+        "apply_patch": tools.patches("command"),
+        "view_image": tools.reads("path"),
+    }
+    hook_keys = {"type": "command", "timeout": 30}
     gate_keys = {"onFailure": "block"}
 
+    def matchers(self, event: str) -> list[str | None]:
+        """MCP has hooks of its own, so that those which the user has trusted before stay as they are."""
+        match self.events[event]:
+            case Moment.SESSION:
+                return [None]
+            case Moment.PERMISSION:
+                return [self.shell_tool]
+            case moment:
+                return ["|".join(self.tools_at(moment)), "mcp__.*"]
+
     def recognises(self, event: Event) -> bool:
-        return "turn_id" in event.fields
+        return "turn_id" in event.fields and "client_type" not in event.fields
 
     def caller_of(self, event: Event) -> Caller:
         """The model picks `cwd`, so that must not pick the project. The hook starts in the session's folder.
@@ -71,45 +87,40 @@ class Codex(HookedAgent):
 
     def action_of(self, event: Event) -> Action | None:
         # Leave to run outside its sandbox is for the shell text, whatever that holds.
+        is_shell = event.text("tool_name") == self.shell_tool
         if (
-            event.text("tool_name")
+            is_shell
             and self.moment_of(event) is not Moment.PERMISSION
-            and is_patch_by_shell(event)
+            and _is_patch(event.argument("command"))
         ):
-            return Files("apply_patch", tuple(patched_files(event)))
+            return Files("apply_patch", tuple(patched_files(event.argument("command"), event)))
         return super().action_of(event)
 
-    def answer(self, verdict: Verdict, event: Event) -> Json | None:
-        return None if verdict.decision == "allow" else permission("deny", wording.refusal(verdict))
+    def grant(self, verdict: Verdict, event: Event) -> Json | None:
+        """It asks for leave to run a command outside its sandbox."""
+        is_shell = event.text("tool_name") == self.shell_tool
+        return granted() if is_shell and verdict.decision == "allow" and verdict.vouched else None
 
-    def grant(self, event: Event) -> Json:
-        return {
-            "hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
-        }
+    def typed_words(self, origin: Origin) -> list[str]:
+        return typed.typed_in(origin.transcript)
 
     def obstacles(
         self, hooked: Sequence[HookFile], env: Mapping[str, str], project: Path | None
     ) -> Iterator[Check]:
         path = self.footprint.user_folder(env) / "config.toml"
-        try:
-            config = tomllib.loads(read_file(path).decode("utf-8-sig"))
-        except ValueError as error:
-            raise ShallError(f"{path} is not valid TOML: {error}") from None
+        config = toml_of(path, read_file(path))
         if table_in(config, "features").get("hooks") is False:
             yield Check(self.title, "fault", f"{path} sets features.hooks to false", "Remove that line.")
         states = table_in(table_in(config, "hooks"), "state")
-        if not any(self._is_trusted(SettingsFile.read(file.path), states) for file in hooked):
+        if not any(is_trusted(JsonHooks(self, SettingsFile.read(file.path)), states) for file in hooked):
             remedy = "Start `codex` and trust shall's hooks when it asks, or in /hooks."
-            yield Check(self.title, "fault", "the hook is not trusted yet, so Codex skips it", remedy)
-
-    def _is_trusted(self, file: SettingsFile, states: Json) -> bool:
-        """Whether Codex has a record of trust. The hash in it is Codex's own, so a stale one passes."""
-        for event, group, entry in entries(file.settings, is_ours):
-            position = (
-                f":pre_tool_use:{file.settings['hooks'][event].index(group)}:{group['hooks'].index(entry)}"
+            yield Check(
+                self.title, "fault", "the hook is not trusted as it is now, so Codex skips it", remedy
             )
-            for key in states if event == self.gate_event else ():
-                if os.path.realpath(key.removesuffix(position)) == os.path.realpath(file.path):
-                    state = table_in(states, key)
-                    return "trusted_hash" in state and state.get("enabled") is not False
-        return False
+
+
+def _is_patch(command: str) -> bool:
+    """Models with no patch tool send `apply_patch <<'EOF'` to the shell. Only that, whole, counts."""
+    first, *lines = command.rstrip("\n").split("\n")
+    heredoc = _PATCH_HEREDOC.fullmatch(first)
+    return heredoc is not None and lines[-1:] == [heredoc[2]] and heredoc[2] not in lines[:-1]

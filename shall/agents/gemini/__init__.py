@@ -1,14 +1,12 @@
 """Gemini CLI. It ignores an answer in the others' format, and hangs on an ask that nobody sees."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from shall.agents import wording
+from shall.agents import tools, wording
 from shall.agents.agent import Event, Moment
-from shall.agents.files import accesses, named_by, one_file, search
+from shall.agents.files import accesses, named_by
 from shall.agents.footprint import Footprint
 from shall.agents.gemini.presence import is_attended
 from shall.agents.gemini.sandbox import SANDBOXING
@@ -16,21 +14,22 @@ from shall.agents.gemini.transcripts import GeminiTranscripts
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import HookedAgent
 from shall.agents.settings_file import Json, SettingsFile, table_in
-from shall.agents.steering import steering
-from shall.config.folders import PROJECT_VARIABLE
-from shall.config.load import read_file
-from shall.core.calls import Caller, FileAccess, Verdict
+from shall.agents.steering import steering_by_dotenv
+from shall.core.calls import FileAccess, Verdict, Web
 from shall.core.checks import Check
 from shall.core.errors import ShallError
 
-_ASSIGNMENT = re.compile(r"^\s*(?:export\s+)?(\w+)\s*[=:]", re.MULTILINE)
-
 
 def _many_files(event: Event) -> list[FileAccess]:
-    globs = event.tool_input.get("include")
-    if not isinstance(globs, list) or not all(isinstance(glob, str) for glob in globs):
+    if not (globs := event.arguments("include")):
         raise ShallError("the event has no list of paths in tool_input.include")
     return [access for path in named_by(globs) for access in accesses("read", path, event)]
+
+
+def _fetch(event: Event) -> Web:
+    """The addresses stand anywhere in a prompt, which goes to Google whole."""
+    prompt = event.argument("prompt", "")
+    return Web("web_fetch", (*event.arguments("url"), *re.findall(r"https?://\S+", prompt)), prompt)
 
 
 class GeminiCli(HookedAgent):
@@ -59,33 +58,32 @@ class GeminiCli(HookedAgent):
         "AfterAgent": Moment.SESSION,
         "SessionEnd": Moment.SESSION,
     }
-    shell_tools = ("run_shell_command",)
-    file_tools = {
-        "read_file": one_file("read", "file_path"),
-        "read_many_files": _many_files,
-        "grep_search": search("dir_path", "include_pattern"),
-        "write_file": one_file("write", "file_path"),
-        "replace": one_file("edit", "file_path"),
+    tools = {
+        "run_shell_command": tools.shell(folder="dir_path", background="is_background", dialect="bash"),
+        "read_file": tools.reads("file_path"),
+        "read_many_files": tools.on_files(_many_files, changes=False),
+        "grep_search": tools.searches("dir_path", "include_pattern"),
+        "write_file": tools.writes("file_path"),
+        "replace": tools.edits("file_path"),
+        "web_fetch": tools.Tool(_fetch, changes=False),
+        "google_web_search": tools.looks_up(),
     }
-    writing_tools = ("write_file", "replace")
+    mcp_name = re.compile(r"mcp_(.+?)_(.+)")
     # It shows a hook's name while the hook runs, and else the whole command.
-    hook_keys = {"name": "shall", "timeout": 30_000}
-    gate_keys = {}
-    matcher = "^({})$"
+    hook_keys = {"type": "command", "name": "shall", "timeout": 30_000}
+
+    def matchers(self, event: str) -> list[str | None]:
+        moment = self.events[event]
+        return [None if moment is Moment.SESSION else f"^({'|'.join(self.tools_at(moment))}|mcp_.*)$"]
 
     def recognises(self, event: Event) -> bool:
         return event.text("hook_event_name") in ("BeforeTool", "AfterTool")
 
-    def caller_of(self, event: Event) -> Caller:
-        """The event's `cwd` is the session's folder, whatever folder the command asks for."""
-        caller = super().caller_of(event)
-        if event.text("tool_name") != "run_shell_command":
-            return caller
-        folder = os.path.normpath(os.path.join(caller.cwd, event.argument("dir_path", "")))
-        return replace(caller, cwd=folder, project_root=event.env.get(PROJECT_VARIABLE) or caller.cwd)
-
-    def runs_in_background(self, event: Event) -> bool:
-        return bool(event.tool_input.get("is_background"))
+    def mcp_of(self, event: Event) -> tuple[str, str] | None:
+        match event.fields.get("mcp_context"):
+            case {"server_name": str(server), "tool_name": str(tool)}:
+                return server, tool
+        return super().mcp_of(event)
 
     def answer(self, verdict: Verdict, event: Event) -> Json:
         if verdict.decision == "allow":
@@ -109,5 +107,4 @@ class GeminiCli(HookedAgent):
                 )
         # It loads these into the environment of its hooks. Its own key and model are expected there.
         for path in (project / ".gemini/.env", project / ".env") if project else ():
-            names = _ASSIGNMENT.findall(read_file(path).decode("utf-8-sig", errors="replace"))
-            yield from steering(self.title, path, set(names) - {"GEMINI_API_KEY", "GEMINI_MODEL"})
+            yield from steering_by_dotenv(self.title, path, expected=("GEMINI_API_KEY", "GEMINI_MODEL"))

@@ -1,0 +1,27 @@
+"""The files that Claude Code's settings come from. A later one outranks an earlier one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from shall.agents.claude.footprint import FOOTPRINT
+from shall.agents.settings_file import SettingsFile
+
+MANAGED_FOLDERS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
+
+
+def of_project(project: Path) -> list[Path]:
+    return [project / ".claude/settings.json", project / ".claude/settings.local.json"]
+
+
+def layers(env: Mapping[str, str], project: Path | None) -> list[SettingsFile]:
+    """The user's, and then the project's."""
+    paths = [FOOTPRINT.user_folder(env) / "settings.json", *(of_project(project) if project else ())]
+    return list(map(SettingsFile.read, paths))
+
+
+def managed(env: Mapping[str, str]) -> list[SettingsFile]:
+    """An organisation's: on this machine, and as last fetched from its server."""
+    paths = []
+    for folder in MANAGED_FOLDERS:
+        paths += [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
+    return list(map(SettingsFile.read, [*paths, FOOTPRINT.user_folder(env) / "remote-settings.json"]))
