@@ -7,13 +7,14 @@ from typing import NamedTuple
 from shall.analysis.scene import Scene
 from shall.analysis.trace import Trace
 from shall.analysis.walker import walk
-from shall.bash import Refused, without_comments
+from shall.bash import BASH, ZSH, Refused, Syntax, without_comments
 from shall.core.calls import Action, Files, Shell
 from shall.effects import Delete, Effect, Read, Write
 from shall.effects.paths import from_home
 from shall.effects.steps import Command, Context, Step
 from shall.languages import without_code_comments
 
+_SYNTAXES: dict[str | None, Syntax] = {"bash": BASH, "zsh": ZSH}
 _MAX_NESTED_TEXTS = 200
 
 
@@ -28,8 +29,9 @@ class Analysis(NamedTuple):
 def analyse(action: Action, scene: Scene) -> Analysis:
     match action:
         case Shell(text):
-            trace = walk(text, scene)
-            return Analysis(trace.steps, _for_model(text, trace), trace.downloads())
+            syntax = _SYNTAXES.get(action.dialect)
+            trace = walk(text, scene, syntax)
+            return Analysis(trace.steps, _for_model(text, trace), trace.contents.downloads())
         case Files():
             return Analysis(_steps_of_files(action, scene))
     return Analysis(())  # Other tools have no reader, so nothing is said of them.

@@ -1,13 +1,17 @@
 """The builtins that change the shell's own state. The rest are in the catalog."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from shall.analysis import options
+from shall.analysis.folders import change_folder
 from shall.analysis.launcher import Launcher
 from shall.analysis.scripts import Scripts
-from shall.analysis.state import Ending, ShellState
-from shall.effects import Prints, Unknown, marks
+from shall.analysis.state import Ending, OneOf
+from shall.bash import BASH, ZSH
+from shall.effects import Prints, marks
 from shall.effects.paths import UNCERTAIN, is_standard_input
 from shall.effects.steps import Launch, Notice
 from shall.programs import variables
@@ -16,33 +20,12 @@ from shall.programs.spec import Program
 
 Builtin = Callable[[Launcher, Sequence[str]], Ending]
 
+_NAME = re.compile(r"[A-Za-z_]\w*(=|\Z)")
 _READ = Program("read", values="-a -d -i -n -N -p -t -u -O -s -C -c", any_flag=True)
-# With these on, globs reach further or `cd` goes elsewhere than we work out.
-_SURPRISING_OPTIONS = ("cdable_vars", "expand_aliases", "lastpipe", "nocaseglob")
 
 
 def _operands(words: Sequence[str]) -> list[str]:
     return [word for word in words[1:] if word == "-" or not word.startswith("-")]
-
-
-def _cd(run: Launcher, words: Sequence[str]) -> Ending:
-    state, trace, context = run.state, run.trace, run.context
-    operands = _operands(words)
-    target = operands[0] if operands else state.value("HOME")
-    if words[0] == "popd" or target == "-":
-        target = state.value("OLDPWD" if target == "-" else "pushd")
-    if not isinstance(target, str) or len(operands) > 1 or (words[0] == "pushd" and not operands):
-        target = marks.UNKNOWN
-    folders = tuple(trace.resolve(target, folder, context) for folder in state.folders)
-    # An unknown value may be empty, and then `cd` stays where it is.
-    moved = state.inside(folders + state.folders if marks.is_opaque(target[:1]) else folders)
-    moved = moved.assigning("OLDPWD", state.value("PWD"))
-    if words[0] != "cd":
-        moved = moved.assigning("pushd", state.value("PWD") if words[0] == "pushd" else marks.UNKNOWN)
-    certain = all(folder in state.folders or trace.is_certain_folder(folder, context) for folder in folders)
-    return Ending(
-        moved, None if certain or target == ".." else state, "" if words[0] == "cd" else marks.UNKNOWN
-    )
 
 
 def _declare(run: Launcher, words: Sequence[str]) -> Ending:
@@ -53,20 +36,25 @@ def _declare(run: Launcher, words: Sequence[str]) -> Ending:
         name, equals, value = operand.partition("=")
         if equals:
             run.carry_out(variables.effects_of_setting(name, value))
-        elif words[0] in ("local", "declare", "typeset") and "-p" not in words:
+        elif words[0] in ("local", "declare", "typeset") and "-p" not in words and run.frame.in_function:
             run.walker.locals.append(name)
             value = ""
-        state = state.assigning(name, value if equals else state.value(name), export=words[0] == "export")
+        state = state.assigning(name, value if equals else state.held(name), export=words[0] == "export")
     lists = ("-p" in words or "=" not in run.command.part) and not names and not {"-f", "-F"} & set(words)
-    shown = marks.derived(*(str(state.value(name)) for name in names)) if "-p" in words and names else ""
-    return Ending(state, None, run.carry_out([Prints(marks.ENVIRONMENT if lists else shown)]))
+    # zsh shows a variable that is declared again without a value.
+    again = words[0] in ("declare", "typeset") and len(words) == len(names) + 1 and not run.frame.in_function
+    shows = "-p" in words or (again and run.frame.syntax is not BASH)
+    shown = marks.derived(*(str(state.value(name)) for name in names)) if shows and names else ""
+    may_fail = (words[0] == "local" and not run.frame.in_function) or not all(map(_NAME.match, names))
+    output = run.carry_out([Prints(marks.ENVIRONMENT if lists else shown)])
+    return Ending(state, state if may_fail or shows else None, output)
 
 
 def _unset(run: Launcher, words: Sequence[str]) -> Ending:
     state = run.state
     for name in _operands(words):
         state = replace(state, functions=state.functions - {name})
-        if "-f" not in words:
+        if "-f" not in words and words[0] == "unset":
             state = state.assigning(name.partition("[")[0], marks.UNKNOWN if "[" in name else None)
     return Ending(state, None)
 
@@ -76,14 +64,16 @@ def _read(run: Launcher, words: Sequence[str]) -> Ending:
     call, _ = interpret(
         _READ, [w for w in words if w not in ("-s", "-rs") and (reads_one_line or w != "-t")], None
     )
-    names = [*call.operands, *call.values("-a")] or ["REPLY", "MAPFILE"]
+    names = [*call.operands, *call.values("-a")] or ["REPLY", "MAPFILE", "reply"]
     fed = (run.frame.stdin or marks.UNKNOWN).removesuffix("\n")
     # A list of paths is given as one pattern, which then stands for each of its lines too.
     is_pattern = len(names) == 1 and "\n" not in fed and not call.has("-u -n -N") and UNCERTAIN.search(fed)
-    state = run.state
-    for name in names:
-        state = state.assigning(name.partition("[")[0], fed if is_pattern else marks.derived(fed))
-    return Ending(state, state)
+    passed = failed = run.state
+    for name in (re.split(r"[\[?]", name)[0] for name in names):
+        passed = passed.assigning(name, fed if is_pattern else marks.derived(fed))
+        # The list may be at its end, or have no line at all.
+        failed = failed.assigning(name, OneOf((), may_lapse=True) if is_pattern else marks.derived(fed))
+    return Ending(passed, failed)
 
 
 def _forget(run: Launcher, words: Sequence[str]) -> Ending:
@@ -98,20 +88,21 @@ def _printf(run: Launcher, words: Sequence[str]) -> Ending:
     if len(words) > 2 and words[1].startswith("-v"):
         state = run.state.assigning((words[1][2:] or words[2]).partition("[")[0], marks.derived(*words))
         return Ending(state, state)
-    return Ending(run.state, run.state, run.start())
+    return Ending(run.state, None, run.start())
 
 
-def _set(run: Launcher, words: Sequence[str]) -> Ending:
-    state: ShellState = run.state
-    if len(words) == 1:
-        return Ending(state, None, run.carry_out([Prints(marks.ENVIRONMENT)]))
-    rest = iter(words[1:])
-    for word in rest:
-        if word == "--" or not word.startswith(("-", "+")):
-            state = state.assigning("@", (*rest,) if word == "--" else (word, *rest))
-        elif (word.endswith("o") and next(rest, "") == "errexit") or "e" in word:
-            state = replace(state, exits_on_error=word.startswith("-"))
-    return Ending(state, None)
+def _print(run: Launcher, words: Sequence[str]) -> Ending:
+    """zsh's `print`. With `-v` it assigns, and most other flags rework the text."""
+    flags = list(
+        itertools.takewhile(lambda word: word.startswith("-") and word not in ("-", "--"), words[1:])
+    )
+    rest = [word for word in words[1 + len(flags) :] if word not in ("-", "--")]
+    letters = set("".join(flags)) - {"-"}
+    if "v" in letters:
+        return _forget(run, ("print", *"".join(flags).split("v")[1:], *rest[:1]))
+    text = ("\n" if "l" in letters else " ").join(rest) + "\n" * ("n" not in letters)
+    is_plain = letters <= set("lnr") and ("r" in letters or "\\" not in text)
+    return Ending(run.state, None, run.carry_out([Prints(text if is_plain else marks.derived(text))]))
 
 
 def _shift(run: Launcher, words: Sequence[str]) -> Ending:
@@ -121,18 +112,19 @@ def _shift(run: Launcher, words: Sequence[str]) -> Ending:
     return Ending(state, state)
 
 
-def _shopt(run: Launcher, words: Sequence[str]) -> Ending:
-    run.carry_out([Unknown(f"the shell option {word}") for word in words if word in _SURPRISING_OPTIONS])
-    return Ending(run.state, run.state)
-
-
 def _exit(run: Launcher, words: Sequence[str]) -> Ending:
+    run.walker.note_exit(run.state)
     return Ending(None, None)
 
 
 def _escape(run: Launcher, words: Sequence[str]) -> Ending:
+    frame = run.frame
     run.walker.escapes.append(run.state)
-    return Ending(None, None)
+    leaves = frame.in_loop
+    if words[0] == "return":
+        leaves = frame.in_function or frame.in_sourced_file or run.syntax is ZSH
+        run.walker.note_exit(None if frame.in_function else run.state)
+    return Ending(None, None) if leaves else Ending(run.state, run.state)
 
 
 def _eval(run: Launcher, words: Sequence[str]) -> Ending:
@@ -156,7 +148,7 @@ def _source(run: Launcher, words: Sequence[str]) -> Ending:
     if path.endswith(("/activate", "/activate.sh")):
         state = state.assigning("VIRTUAL_ENV", marks.TOKEN, export=True)
     resolved = run.trace.resolve(path, state.folders[0], run.context)
-    if run.trace.scene.is_secret(resolved) and run.trace.written(resolved) is None:
+    if run.trace.scene.is_secret(resolved) and run.trace.contents.written(resolved) is None:
         # Loading a `.env` shows nothing. Its variables are then secrets by their names.
         run.note(Launch(path, sourced=True))
         return Ending(state.assigning("DOTENV", path.rpartition("/")[2], export=True), state)
@@ -164,7 +156,7 @@ def _source(run: Launcher, words: Sequence[str]) -> Ending:
 
 
 BUILTINS: dict[str, Builtin] = {
-    **dict.fromkeys(("cd", "pushd", "popd"), _cd),
+    **dict.fromkeys(("cd", "pushd", "popd"), change_folder),
     **dict.fromkeys(("export", "local", "declare", "typeset", "readonly"), _declare),
     **dict.fromkeys(("read", "mapfile", "readarray"), _read),
     **dict.fromkeys(("let", "getopts"), _forget),
@@ -172,10 +164,24 @@ BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(("source", "."), _source),
     "unset": _unset,
     "printf": _printf,
-    "set": _set,
+    "set": options.set_,
     "shift": _shift,
-    "shopt": _shopt,
+    **dict.fromkeys(("shopt", "setopt", "unsetopt"), options.set_by_name),
     "exit": _exit,
     "eval": _eval,
     "trap": _trap,
 }
+_ZSH_BUILTINS: dict[str, Builtin] = {
+    "chdir": change_folder,
+    **dict.fromkeys(("bye", "logout"), _exit),
+    **dict.fromkeys(("integer", "float", "getln", "vared", "zparseopts"), _forget),
+    "unfunction": _unset,
+    "print": _print,
+}
+
+
+def find(run: Launcher, words: Sequence[str]) -> Builtin | None:
+    if words[0] not in _ZSH_BUILTINS:
+        return BUILTINS.get(words[0])
+    run.trace.guess_matters |= run.frame.syntax is None
+    return _ZSH_BUILTINS[words[0]] if run.syntax is ZSH else None

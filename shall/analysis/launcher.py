@@ -8,8 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from shall.analysis.files import losses
 from shall.analysis.scripts import Scripts
 from shall.analysis.state import Frame, ShellState, text_of
+from shall.bash import Syntax
 from shall.effects import (
     CURRENT_FOLDER,
     REPOSITORY,
@@ -20,6 +22,7 @@ from shall.effects import (
     Delete,
     Effect,
     Enter,
+    Git,
     Prints,
     Processes,
     Read,
@@ -39,13 +42,14 @@ from shall.effects.paths import UNCERTAIN, from_home, is_standard_input, is_with
 from shall.effects.steps import REMOTE_FOLDER, REMOTE_HOME, Command, Launch, Notice, Ran
 from shall.programs import catalog, variables
 from shall.programs.flags import interpret
-from shall.programs.spec import Program
+from shall.programs.spec import Invocation, Program
 
 if TYPE_CHECKING:
     from shall.analysis.walker import Walker
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_BINARY_FOLDERS = ("", ".", "bin", ".bin", "sbin")
+_BINARY_FOLDERS = ("", ".", "bin", ".bin", "sbin", "libexec")
+_CLEANS = re.compile("clean|clear|purge|prune|reset|clobber")
 _MAX_WRAPPERS = 32
 
 
@@ -59,7 +63,14 @@ class Launcher:
         self.context = frame.context
         self._read = ""
         command.folders = command.folders or state.folders
-        self._written: list[tuple[str, Write]] = []
+        # Once it has started: its command line, if we know the program, and the files that it writes.
+        self.call: Invocation | None = None
+        self.written: list[tuple[str, Write]] = []
+        self._keeps_links = False
+
+    @property
+    def syntax(self) -> Syntax:
+        return self.frame.syntax or self.trace.guess
 
     def note(self, effect: Effect | Ran | Launch | Notice) -> list[str]:
         folders = self.state.folders[:1] if isinstance(effect, Ran | Notice) else self.state.folders
@@ -82,10 +93,16 @@ class Launcher:
         self.command.variables = tuple(map("=".join, self.command.exported.items()))
         # `bin/rails` and `./gradlew` are what they are called; `target/debug/forge` is the project's own.
         program = catalog.find(base) if posixpath.basename(folder) in _BINARY_FOLDERS else None
+        program = self.trace.scene.taught.get(base) or program
         effects = self._of_known(program) if program else self._of_unknown(in_project=in_project)
         # What a program that we cannot vouch for is fed may be code to it.
         self.trace.ran_text |= bool(stdin) and (not program or any(isinstance(e, Unknown) for e in effects))
-        return self.carry_out(effects)
+        first = len(self.trace.steps)
+        output = self.carry_out(effects)
+        if self.written:
+            own = [step for step in self.trace.steps[first:] if step.command is self.command]
+            losses.mark_emptied(self.trace, own, own)
+        return output
 
     def _of_known(self, program: Program) -> list[Effect]:
         name, *arguments = self.command.words
@@ -93,7 +110,9 @@ class Launcher:
         call, effects = interpret(
             program, [base, *arguments], self.frame.stdin, fed_by_file=self.frame.stdin_is_file
         )
-        self.command.name = call.path
+        self.call, self.command.name = call, call.path
+        losses.note_search(self.trace, self.command.words, self.frame.stdin, effects)
+        self._note_removals(call, effects)
         if variables.prints_shell_setup(base, arguments):
             effects.append(Prints(""))
         is_own_copy = folder and not name.startswith(("/usr/", "/bin/", "/opt/"))
@@ -107,6 +126,25 @@ class Launcher:
         elif is_own_copy:
             Scripts(self).peek(script)
         return effects
+
+    def _note_removals(self, call: Invocation, effects: Sequence[Effect]) -> None:
+        """After these a folder that was there may be gone, though no delete says so."""
+        tasks = [effect.name for effect in effects if isinstance(effect, RunTask)]
+        moves_files = any(
+            isinstance(effect, SwitchBranch) or (isinstance(effect, Git) and effect.change != "record")
+            for effect in effects
+        )
+        if call.path == ("rmdir",) or (call.path == ("find",) and "-delete" in call.operands):
+            paths = [effect.path + "*" for effect in effects if isinstance(effect, Write | Delete)]
+        elif (
+            moves_files or call.path[1:2] == ("stash",) or any(map(_CLEANS.search, (*call.path[1:], *tasks)))
+        ):
+            paths = [f"{self.trace.scene.project or '.'}/*", "*"]
+        else:
+            return
+        for folder in self.state.folders:
+            for path in paths:
+                self.trace.contents.note_removal(self.trace.resolve(path, folder, self.context))
 
     def _of_unknown(self, *, in_project: bool) -> list[Effect]:
         name, *arguments = self.command.words
@@ -135,7 +173,7 @@ class Launcher:
             self.trace.resolve(word, self.state.folders[0], self.context)
         )
 
-    def carry_out(self, effects: Iterable[Effect]) -> str:
+    def carry_out(self, effects: Iterable[Effect], *, shown: bool = True) -> str:
         """Records `effects`, runs what they run, and returns the output."""
         printed: list[str] = []
         nested: list[str] = []
@@ -170,9 +208,10 @@ class Launcher:
         # What a build writes is the project's own code.
         if Deed.WORK not in deeds:
             self._note_contents(
-                marks.DOWNLOADED if connected else marks.derived(fed, output), ran_code=bool(nested)
+                marks.DOWNLOADED if connected else marks.derived(fed, output),
+                ran_code=bool(nested or self.context.code),
             )
-        if self.frame.captured or self.context.code:
+        if self.frame.captured or not shown or (self.context.code and self.context.script):
             return output
         known_already = self.trace.read_secret_file and not self.context.script
         if marks.ENVIRONMENT in output or (marks.SECRET in output and not known_already):
@@ -183,10 +222,8 @@ class Launcher:
         match effect:
             case Enter(folder):
                 target = self._from_home(folder)
-                folders = tuple(
-                    self.trace.resolve(target, start, self.context) for start in self.state.folders
-                )
-                self.state = self.state.inside(folders)
+                found = (self.trace.places.of(target, start, self.context) for start in self.state.folders)
+                self.state = self.state.inside(tuple(place for places in found for place in places))
             case Remote():
                 self.context = replace(self.context, remote=effect, via=" ".join(self.command.name))
                 self.note(effect)
@@ -201,13 +238,24 @@ class Launcher:
             case Read(path) | Write(path) | Delete(path) | ChangeMode(path):
                 paths = self.note(replace(effect, path=self._from_home(path)) if path[:1] == "~" else effect)
                 if isinstance(effect, Write):
-                    self._written += [(each, effect) for each in paths]
+                    self._note_write(effect, paths)
                 elif isinstance(effect, Read) or (isinstance(effect, Delete) and effect.moved_to):
-                    self._read = marks.taints(self._read + "".join(map(self.trace.taints_of, paths)))
+                    self._read = marks.taints(self._read + "".join(map(self.trace.contents.taints_of, paths)))
+                self._keeps_links |= isinstance(effect, Read | Delete) and effect.recursive
                 if isinstance(effect, Read) and not self.context.script:
                     self.trace.read_secret_file |= any(map(self.trace.scene.is_secret, paths))
             case _:
                 self.note(effect)
+
+    def _note_write(self, effect: Write, paths: Sequence[str]) -> None:
+        self.written += [(path, effect) for path in paths]
+        if self.context.remote:
+            return
+        for further in losses.edits_in_git(self.trace, effect, paths):
+            self.trace.add(further, self.command, self.context, self.state.folders[:1])
+        if effect.source and effect.how != "unpack" and self._keeps_links:
+            source = self.trace.resolve(effect.source, self.state.folders[0], self.context, follow=False)
+            self.trace.places.note_copy(paths[0], source)
 
     def _from_home(self, path: str) -> str:
         """Inline code spells the home folder `~`, as do some programs that expand it themselves."""
@@ -229,33 +277,38 @@ class Launcher:
             for word in words
         ):
             return True
-        return bool(self.state.variables.get("VIRTUAL_ENV")) or bool(
+        return ("VIRTUAL_ENV" in self.state.variables and all(self.state.values("VIRTUAL_ENV"))) or bool(
             self.context.remote and self.context.remote.container
         )
 
     def check_target(self, arguments: Sequence[str]) -> None:
         """Notes ordinary work that is pointed at a live system."""
-        if name := variables.pointing_at_production({n: text_of(v) for n, v in self.state.variables.items()}):
+        values = {name: " ".join(map(text_of, self.state.values(name))) for name in self.state.variables}
+        if name := variables.pointing_at_production(values):
             self.note(Notice("project.wider", f"{name} points at production"))
         elif word := next((word for word in arguments if intent.suggests_production(word[:200])), None):
             self.note(Notice("project.wider", f"`{word}` points at production"))
 
     def _note_contents(self, content: str, *, ran_code: bool) -> None:
-        for path, write in self._written:
+        for path, write in self.written:
             if write.content is not None:
-                self.trace.note_content(path, write.content, append=write.how == "add")
+                self.trace.contents.note(path, write.content, append=write.how == "add")
             # A formatter leaves a script what it was, but `sed -i` or an unpacked download may not.
             elif write.how not in ("edit", "unpack") or ran_code or marks.taints(content):
-                self.trace.note_content(path, content)
+                self.trace.contents.note(path, content)
 
     def _filled_in(self, text: str) -> str:
         if CURRENT_FOLDER in text or REPOSITORY in text:
-            folder, scene = text_of(self.state.value("PWD")), self.trace.scene
+            folders, scene = self.state.folders, self.trace.scene
+            folder = folders[0] if len(folders) == 1 else marks.UNKNOWN
             repository = None
             if marks.is_known(folder):
                 inside = scene.project and is_within(folder, scene.project)
                 repository = scene.facts.repository_of(folder) or (scene.project if inside else None)
-            text = text.replace(CURRENT_FOLDER, folder).replace(REPOSITORY, repository or marks.UNKNOWN)
+            # Only `pwd` goes by the links that led here.
+            is_logical = self.command.words == ("pwd",)
+            current = text_of(self.state.value("PWD")) if is_logical else folder
+            text = text.replace(CURRENT_FOLDER, current).replace(REPOSITORY, repository or marks.UNKNOWN)
         return text
 
     def _run(self, effect: Run | RunCode | RunFile | RunTask) -> str:
@@ -287,6 +340,5 @@ class Launcher:
 
     def inner_frame(self, label: str) -> Frame:
         """The frame of something that this command runs."""
-        return replace(
-            self.frame, context=self.context, caller=self.command, running=(*self.frame.running, f" {label}")
-        )
+        running = (*self.frame.running, f" {label}")
+        return replace(self.frame, context=self.context, caller=self.command, running=running, pipes="")

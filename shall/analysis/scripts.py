@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from shall.analysis import tasks
+from shall.analysis import options, tasks
 from shall.analysis.state import Ending, Frame, ShellState, merge
-from shall.bash import Refused
+from shall.bash import BASH, ZSH, Refused
 from shall.effects import Deed, Effect, Language, RunCode, RunFile, RunTask, intent, marks
 from shall.effects.paths import is_standard_input, is_within
 from shall.effects.steps import Launch, Notice
@@ -30,18 +30,22 @@ _BY_INTERPRETER: dict[str, Language] = {
     **dict.fromkeys(("pl", "perl"), "perl"),
     "php": "php",
 }
+_SYNTAXES = {"zsh": ZSH, **dict.fromkeys(("sh", "bash", "dash", "ash"), BASH)}
+_SHEBANG = re.compile(r"#!\s*(?:\S*/env(?: +-S)? +)?(?:\S*/)?([a-z]+)\S*(.*)")
 # Small languages of filters and queries, which yah does not count as dynamic execution either.
 _NOT_PROGRAMS = ("sed", "awk", "sql")
 _INSTALLED = re.compile(r"/(node_modules|site-packages|\.?venv)/|/activate$")
 _FETCHED = (marks.DOWNLOADED, marks.DECODED)
 
-_effects_of_file = functools.lru_cache(maxsize=16)(effects_of_code)
+# A command may be walked more than once.
+_effects_of = functools.lru_cache(maxsize=16)(effects_of_code)
 
 
 class Scripts:
     def __init__(self, run: Launcher) -> None:
         self.run = run
         self.trace = run.trace
+        self._runs_task = False
 
     def code(self, code: RunCode) -> str:
         run = self.run
@@ -55,9 +59,7 @@ class Scripts:
             return marks.UNKNOWN
         self.trace.nested[code.text] = code.language
         self.trace.spend(len(code.text) // 64)
-        effects = effects_of_code(
-            code.language, code.text, code.arguments, None if piped else run.frame.stdin
-        )
+        effects = _effects_of(code.language, code.text, code.arguments, None if piped else run.frame.stdin)
         return self._carry_out(effects, run.context.script, code=f"{code.text}\n{' '.join(code.arguments)}")
 
     def _is_readable(self, text: str, language: Language) -> bool:
@@ -90,15 +92,35 @@ class Scripts:
 
     def _shell(self, text: str, state: ShellState, frame: Frame, same_shell: bool) -> Ending:
         walker = self.run.walker
-        script = walker.nested(text, self.run.command, state, frame)
         if same_shell:
+            script = walker.nested(text, self.run.command, state, frame)
             first_escape = len(walker.escapes)
             outcome = walker.node(script, state, frame)
             after = merge(outcome.either, *walker.escapes[first_escape:]) or state
             return Ending(after, after, outcome.output)
-        flags = [word for word in self.run.command.words[1:4] if re.fullmatch(r"-[a-z]*e[a-z]*", word)]
-        state = replace(state, exits_on_error=bool(flags) or bool(re.match(r"#!\S+ -[a-z]*e", text)))
-        return walker.shell(script, state, replace(frame, can_exit_on_error=True))
+        name, flags = self._shell_for(text)
+        syntax = _SYNTAXES.get(name)
+        frame = replace(
+            frame,
+            syntax=syntax,
+            can_exit_on_error=True,
+            in_function=False,
+            in_sourced_file=False,
+            in_loop=False,
+        )
+        state = options.with_flags(self.run, state, flags, zsh=syntax is ZSH)[0]
+        return walker.shell(walker.nested(text, self.run.command, state, frame), state, frame)
+
+    def _shell_for(self, text: str) -> tuple[str, Sequence[str]]:
+        """The name and the flags of the shell that is started for `text`. Many programs start the user's."""
+        words = self.run.command.words
+        name = posixpath.basename("".join(words[:1])).rstrip("-.0123456789")
+        if name in _SYNTAXES or name.endswith("ksh"):
+            return name, words[1:]
+        if shebang := _SHEBANG.match(text):
+            return shebang[1], shebang[2].split()
+        is_plain = self.run.context.code or self._runs_task or "/" in "".join(words[:1])
+        return "sh" if is_plain and not name.endswith(".zsh") else "", ()
 
     def _carry_out(self, effects: Sequence[Effect], script: str, code: str) -> str:
         run = self.run
@@ -106,7 +128,7 @@ class Scripts:
         if len(frame.running) > 32:
             raise Refused("it is nested too deeply")
         inner = type(run)(run.walker, run.command, run.state, frame)
-        inner.carry_out(effects)
+        inner.carry_out(effects, shown=False)
         # Filters such as sed pass on what they read. Other code may, so that is assumed of it too.
         return marks.derived(run.command.fed)
 
@@ -117,11 +139,9 @@ class Scripts:
         name = posixpath.basename(script.path)
         # `python manage.py` and `php artisan` are programs that we know.
         is_entry_point = "." in name or "bin/" in script.path or name == "artisan"
-        if (
-            script.language in ("python", "php", "ruby")
-            and is_entry_point
-            and (program := catalog.find(name))
-        ):
+        is_entry_point &= script.language in ("python", "php", "ruby")
+        known = catalog.find(name) if is_entry_point else None
+        if program := self.trace.scene.taught.get(name) or known:
             call, effects = interpret(program, [name, *script.arguments], run.frame.stdin)
             run.command.name = call.path
             return run.carry_out(effects)
@@ -133,7 +153,7 @@ class Scripts:
 
     def _sql_file(self, script: RunFile) -> str:
         for path in self._paths(script.path):
-            text = self.trace.written(path) or self._stored(path)
+            text = self.trace.contents.written(path) or self._stored(path)
             self.code(RunCode("sql", text or marks.UNKNOWN))
         return marks.UNKNOWN
 
@@ -157,7 +177,7 @@ class Scripts:
                     case "shell":
                         self._stored_shell(text, path, self.run.state.for_new_shell(arguments))
                     case "python" | "javascript" | "ruby" | "perl" | "php" | "sed" | "awk" as found:
-                        effects = _effects_of_file(found, text, script.arguments, None, path)
+                        effects = _effects_of(found, text, script.arguments, None, path)
                         self._carry_out(
                             effects, self.run.context.script or posixpath.basename(path), code=path
                         )
@@ -167,6 +187,7 @@ class Scripts:
         self.run.note(Launch(path, sourced=True))
         self._check_names([posixpath.basename(path).rpartition(".")[0]], arguments)
         after: ShellState | None = None
+        self.run.frame = replace(self.run.frame, in_sourced_file=True)
         for resolved in self._paths(path):
             inner = state.assigning("BASH_SOURCE", (path,))
             inner = inner.assigning("@", arguments) if arguments else inner
@@ -197,6 +218,7 @@ class Scripts:
 
     def task(self, task: RunTask) -> str:
         run = self.run
+        self._runs_task = True
         run.note(Notice("project.script") if intent.suggests_removal(task.name) else Deed.WORK)
         self._check_names([task.name], task.arguments)
         for folder in () if run.context.remote else run.state.folders:
@@ -209,7 +231,7 @@ class Scripts:
         return marks.UNKNOWN
 
     def _task_file(self, path: str) -> str | None:
-        if (text := self.trace.written(path)) is not None:
+        if (text := self.trace.contents.written(path)) is not None:
             self.trace.ran_text = True
             if marks.is_opaque(text):
                 self.run.note(Notice("code.unseen"))
@@ -230,7 +252,9 @@ class Scripts:
         self.run.check_target(() if builds else [word for word in arguments if " " not in word])
 
     def _code_in(self, path: str) -> str | None:
-        return self.trace.written(path) if self.run.context.remote else self.trace.code_in(path)
+        contents = self.trace.contents
+        contents.note_run(path)
+        return contents.written(path) if self.run.context.remote else contents.text_in(path)
 
     def _paths(self, path: str) -> list[str]:
         context = self.run.context

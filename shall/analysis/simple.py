@@ -1,21 +1,22 @@
-"""One simple command: its assignments, its redirections, and what its name stands for."""
+"""One simple command: its words, its assignments, and what its name stands for."""
 
 from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from shall.analysis import builtins
+from shall.analysis import builtins, failures
+from shall.analysis.conditions import tested
 from shall.analysis.expansion import Expansion
 from shall.analysis.launcher import Launcher
-from shall.analysis.state import Ending, Frame, ShellState, merge, text_of
-from shall.bash import tree
-from shall.effects import Connect, Deed, Delete, Read, Write, marks
-from shall.effects.paths import UNCERTAIN
-from shall.effects.steps import Command, Notice, Ran, Step
+from shall.analysis.redirections import redirected
+from shall.analysis.state import Ending, Frame, OneOf, ShellState, merge, text_of
+from shall.bash import ZSH, tree
+from shall.effects import Unknown, marks
+from shall.effects.steps import Command, Notice, Ran
 from shall.programs import catalog, variables
 
 if TYPE_CHECKING:
@@ -27,48 +28,73 @@ _EVALUATE_INDEXES = frozenset(
 )
 _CODE_IN_AN_INDEX = re.compile(r"[\w+ -]{0,100}\w\[[^\]]{0,200}(\$\(|`)")
 _HIDDEN_CODE = Notice("shell.unresolved", "an array index")
-_SOCKETS = ("/dev/tcp/", "/dev/udp/")
-_TERMINAL = ("/dev/stdout", "/dev/stderr", "/dev/tty")
+# zsh's other names for variables, and those through which it runs or finds commands.
+_ZSH_NAMES = {"path": "PATH", "cdpath": "CDPATH", "argv": "@"}
+_ZSH_CODE = frozenset("NULLCMD READNULLCMD ZDOTDIR functions aliases galiases commands options".split())
 
 
-def run(walker: Walker, node: tree.Simple, state: ShellState, frame: Frame) -> Ending:
-    scope = Expansion(walker, state, frame)
-    words = tuple(scope.words(node.words))
+def run(scope: Expansion, node: tree.Simple) -> Ending:
+    walker, frame = scope.walker, scope.frame
+    words = _words(scope, node)
     before = scope.state
+    exports = "allexport" in walker.trace.options
     for assignment in node.assignments:
-        _assign(scope, assignment, node.source, export=bool(words))
+        _assign(scope, assignment, node.source, export=bool(words) or exports)
     for declaration in node.declarations:
-        _assign(scope, declaration, node.source, export=words[:1] == ("export",) or "-x" in words)
+        _assign(scope, declaration, node.source, export=words[:1] == ("export",) or "-x" in words or exports)
         if words[:1] != ("export",):
             walker.locals.append(declaration.name)
-        if any(word.startswith("-") and set(word) & set("ilnu") for word in words):
+        refused = words[:1] == ("local",) and not frame.in_function and scope.syntax is not ZSH
+        if refused or any(word.startswith("-") and set(word) & set("ilnuALRTZ") for word in words):
             scope.state = scope.state.assigning(declaration.name, marks.UNKNOWN)
 
     def start(inner: Frame) -> Ending:
-        if not words:
-            substitutes = any(
-                isinstance(p, tree.Substitution) for a in node.assignments for w in a.values for p in w
-            )
-            may_fail = substitutes or node.redirects or node.words
-            # `$(<file)` is a quick `cat`.
-            return Ending(
-                scope.state, scope.state if may_fail else None, inner.stdin or "" if node.redirects else ""
-            )
-        return _dispatch(walker, Command(node.source, words, words[:1], frame.caller), scope.state, inner)
+        if words:
+            return _dispatch(walker, Command(node.source, words, words[:1], frame.caller), scope.state, inner)
+        state, statuses = scope.state, scope.statuses
+        # `$(<file)` is a quick `cat`.
+        output = inner.stdin or "" if node.redirects else ""
+        return Ending(state if True in statuses else None, state if False in statuses else None, output)
 
-    passed, failed, output = redirected(scope, node.redirects, node.source, start)
+    ending = redirected(scope, node.redirects, node.source, start)
     for assignment in node.assignments if words else ():
-        passed, failed = (s and _restored(s, assignment.name, before) for s in (passed, failed))
-    return Ending(passed, failed, output)
+        passed, failed = (s and _restored(s, assignment.name, before) for s in ending[:2])
+        ending = ending._replace(passed=passed, failed=failed)
+    return ending
+
+
+def _words(scope: Expansion, node: tree.Simple) -> tuple[str, ...]:
+    words = scope.words(node.words)
+    if scope.syntax is not ZSH or not any(_is_one_variable(word) for word in node.words):
+        return tuple(words)
+    # zsh leaves `$command $flags` whole, which no program takes. What was meant is the stricter reading.
+    quoted = {part.text for word in node.words for part in word if isinstance(part, tree.Text)}
+    return tuple(
+        piece
+        for position, word in enumerate(words)
+        for piece in (word.split() if word not in quoted and _is_several(word, position) else [word])
+    )
+
+
+def _is_one_variable(word: tree.Word) -> bool:
+    return isinstance(word[0], tree.Parameter) and not word[0].quoted
+
+
+def _is_several(word: str, position: int) -> bool:
+    return (
+        bool(re.match(r"[\w./-]+ " if position == 0 else r"--?\w[\w-]*(=[\w.-]+ -| )", word))
+        and ".." not in word
+    )
 
 
 def _restored(state: ShellState, name: str, before: ShellState) -> ShellState:
-    return replace(state.assigning(name, before.value(name)), exported=before.exported)
+    return replace(state.assigning(name, before.held(name)), exported=before.exported)
 
 
 def _assign(scope: Expansion, assignment: tree.Assignment, part: str, *, export: bool) -> None:
-    name = assignment.name
-    old = scope.state.value(name)
+    name, trace = assignment.name, scope.walker.trace
+    trace.guess_matters |= scope.frame.syntax is None and (name in _ZSH_NAMES or name in _ZSH_CODE)
+    old = scope.variable(name) if assignment.append else scope.state.value(name)
     value: str | tuple[str, ...]
     if assignment.array:
         value = tuple(scope.words(assignment.values))
@@ -88,12 +114,21 @@ def _assign(scope: Expansion, assignment: tree.Assignment, part: str, *, export:
             )
     if assignment.index is not None:
         value = marks.derived(scope.text(assignment.index), text_of(old), text_of(value))
-    scope.state = scope.state.assigning(name, value, export=export)
+    held = OneOf((), may_lapse=True) if scope.lapsed and not value else value
+    scope.state = scope.state.assigning(name, held, export=export)
+    if name == "GLOBIGNORE":
+        trace.options.add("dotglob")
     command = Command(part, caller=scope.frame.caller)
     # Arithmetic reads a variable's value as an expression, indexes included.
     if _CODE_IN_AN_INDEX.match(text_of(value)):
-        scope.walker.trace.add(_HIDDEN_CODE, command, scope.frame.context, scope.state.folders[:1])
-    if effects := variables.effects_of_setting(name, text_of(value)):
+        trace.add(_HIDDEN_CODE, command, scope.frame.context, scope.state.folders[:1])
+    if scope.syntax is ZSH and name in _ZSH_NAMES:
+        name = _ZSH_NAMES[name]
+        scope.assign(name, marks.derived(text_of(value)))
+    effects = variables.effects_of_setting(name, text_of(value))
+    if scope.syntax is ZSH and name in _ZSH_CODE and (assignment.index or not name.islower()):
+        effects.append(Unknown(f"the variable {name}, which changes what a name runs"))
+    if effects:
         Launcher(scope.walker, command, scope.state, scope.frame).carry_out(effects)
 
 
@@ -112,14 +147,15 @@ def _dispatch(walker: Walker, command: Command, state: ShellState, frame: Frame)
         words = words[1:]
     if words[0] in _EVALUATE_INDEXES and any(map(_CODE_IN_AN_INDEX.search, _variable_names(words))):
         walker.trace.add(_HIDDEN_CODE, command, frame.context, state.folders[:1])
-    if builtin := builtins.BUILTINS.get(words[0]):
+    launcher = Launcher(walker, command, state, frame)
+    if builtin := builtins.find(launcher, words):
         walker.trace.add(Ran(), command, frame.context, state.folders[:1])
-        outcomes.append(builtin(Launcher(walker, command, state, frame), words))
+        outcomes.append(builtin(launcher, words))
     elif name in ("[", "test"):
         walker.trace.add(Ran(), command, frame.context, state.folders[:1])
-        return tested(arguments[:-1] if name == "[" else arguments, state, frame)
+        return tested(walker.trace, arguments[:-1] if name == "[" else arguments, state, frame)
     else:
-        outcomes.append(Ending(state, state, Launcher(walker, command, state, frame).start()))
+        outcomes.append(failures.ending_of(launcher, state, launcher.start()))
     if len(outcomes) == 1:
         return outcomes[0]
     after = merge(*(outcome.either for outcome in outcomes))
@@ -130,89 +166,3 @@ def _variable_names(words: Sequence[str]) -> Sequence[str]:
     if words[0] in ("printf", "test", "["):
         return [f"{flag}{name}" for flag, name in itertools.pairwise([*words, ""]) if flag.startswith("-v")]
     return words[1:]
-
-
-def tested(words: Sequence[str], state: ShellState, frame: Frame) -> Ending:
-    """What a test tells about each of its two outcomes."""
-    match words:
-        case ["-f" | "-e", path]:
-            return Ending(state, state.lacking(path))
-        case ["!", "-f" | "-e", path]:
-            return Ending(state.lacking(path), state)
-    # A plain comparison is worked out in a stored script, whose other modes should not stop this one.
-    holds = None
-    if frame.context.script and not UNCERTAIN.search("".join(words)):
-        match words:
-            case [left, "=" | "==" | "!=" as operator, right]:
-                holds = (left == right) != (operator == "!=")
-            case ["-z" | "-n" as operator, text]:
-                holds = bool(text) == (operator == "-n")
-    return Ending(None if holds is False else state, None if holds else state)
-
-
-def redirected(
-    scope: Expansion, redirects: Sequence[tree.Redirect], part: str, start: Callable[[Frame], Ending]
-) -> Ending:
-    """Runs a command with its redirections, and notes where its output ends up."""
-    if not redirects and not scope.readers:
-        return start(scope.frame)
-    trace, frame = scope.walker.trace, scope.frame
-    command = Command(part, caller=frame.caller)
-    stdin, diverted, captured = frame.stdin, False, frame.captured
-    files: list[tuple[str, bool]] = []
-    sockets, source, is_file = [], frame.stdin_source, frame.stdin_is_file
-    writes: list[Step] = []
-    for redirect in redirects:
-        operator, target = redirect.operator, scope.text(redirect.target)
-        folders = scope.state.folders
-        is_input = operator.startswith("<") and redirect.descriptor in ("", "0")
-        is_output = not operator.startswith("<") and redirect.descriptor in ("", "1")
-        if operator in ("<<", "<<-", "<<<"):
-            body = target + "\n" if operator == "<<<" else target
-            stdin, source, is_file = (body, "", False) if is_input else (stdin, source, is_file)
-            trace.note_content(f"/dev/fd/{redirect.descriptor or 0}", body)
-        elif target.startswith(_SOCKETS):
-            sockets.append(target.split("/")[3])
-            stdin, captured = marks.DOWNLOADED, True
-        elif operator in ("<&", ">&") and (
-            target.rstrip("-").isdecimal() or target == "-" or operator == "<&"
-        ):
-            if is_input and target != "0":
-                stdin = marks.derived(stdin or "", trace.written(f"/dev/fd/{target}") or "")
-            elif is_output and target != "1":
-                diverted, captured = True, False
-        elif operator == "<":
-            paths = trace.add(Read(target), command, frame.context, folders)
-            known = trace.written(paths[0]) if len(paths) == 1 else None
-            content = "" if target == "/dev/null" else known or marks.derived(*map(trace.taints_of, paths))
-            if is_input:
-                stdin, source, is_file = content, target, not target.startswith("/dev/")
-        else:
-            append = operator.endswith(">>") or operator == "<>"
-            paths = trace.add(Write(target, "add" if append else "replace"), command, frame.context, folders)
-            if is_output:
-                files += [(path, append) for path in paths]
-                writes += trace.steps[-len(paths) :]
-                diverted, captured = True, target not in _TERMINAL
-    passed, failed, output = start(
-        replace(frame, stdin=stdin, stdin_source=source, stdin_is_file=is_file, captured=captured)
-    )
-    for step in writes if marks.is_known(output) else ():
-        if isinstance(step.effect, Write):
-            step.effect = replace(step.effect, content=output)
-    for path, append in files:
-        trace.note_content(path, output, append=append)
-        # As in `for f in *; do > "$f"; done`.
-        if not output and not append and ("*" in path or marks.BELOW in path):
-            trace.add(Delete(path), command, frame.context, scope.state.folders[:1])
-    for host in sockets:
-        request = Connect(host, "SEND" if output.strip() else "GET", output)
-        kept_open = part.split()[0] == "exec"
-        trace.add(Deed.LISTEN if kept_open else request, command, frame.context, scope.state.folders[:1])
-    scope.feed(marks.derived(output, stdin or ""))
-    # The redirection itself may fail, and then the command does not run.
-    risky = any(
-        redirect.target != (tree.Text("/dev/null", False),) and "&" not in redirect.operator
-        for redirect in redirects
-    )
-    return Ending(passed, merge(failed, scope.state) if risky else failed, "" if diverted else output)

@@ -1,34 +1,49 @@
 """Follows the control flow of a script, to see each command with the folders and values it may have."""
 
 import fnmatch
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from shall.analysis import simple
-from shall.analysis.expansion import Expansion
+from shall.analysis import conditions, lists, outputs, simple
+from shall.analysis.expansion import Expansion, in_each_reading
+from shall.analysis.redirections import redirected
 from shall.analysis.scene import Scene
 from shall.analysis.state import Ending, Frame, ShellState, merge
-from shall.analysis.trace import Trace
-from shall.bash import Refused, parse, tree
+from shall.analysis.trace import Trace, interleaved
+from shall.bash import BASH, ZSH, Refused, Syntax, may_differ, tree
 from shall.effects import Deed, marks
 from shall.effects.steps import Command, Context, Notice, Step
 
 _MAX_DEPTH = 24
-_MAX_OUTPUT = 1024 * 1024
 _SPARE_STEPS = 60_000
+# The functions that a shell calls by itself.
+_HOOK = re.compile(r"command_not_found_handler?|chpwd|zshexit|TRAP[A-Z0-9]+")
 
 
-def walk(text: str, scene: Scene) -> Trace:
-    """Everything that `text` may do. What cannot be followed ends in a notice, never in silence."""
-    trace = Trace(scene, _SPARE_STEPS + 4 * len(text))
+def walk(text: str, scene: Scene, syntax: Syntax | None) -> Trace:
+    """Everything that `text` may do. Where a shell is not known, that is all that bash or zsh would."""
+    trace = _walk(text, scene, syntax, BASH)
+    if trace.guess_matters:
+        other = _walk(text, scene, syntax, ZSH)
+        trace.steps = interleaved(trace.steps, other.steps)
+        trace.ran_text |= other.ran_text
+    return trace
+
+
+def _walk(text: str, scene: Scene, syntax: Syntax | None, guess: Syntax) -> Trace:
+    """What cannot be followed ends in a notice, never in silence."""
+    trace = Trace(scene, _SPARE_STEPS + 4 * len(text), guess)
     state = ShellState((scene.cwd,), scene.variables, frozenset(scene.variables))
+    walker, frame = Walker(trace), Frame(syntax=syntax)
     try:
         if not marks.is_known(text):
             raise Refused("it holds Unicode noncharacters")
-        Walker(trace).shell(parse(text), state, Frame())
+        walker.shell(walker.parse(text, frame), state, frame)
     except (Refused, RecursionError) as error:
         cause = str(error) if isinstance(error, Refused) else "it is nested too deeply"
         trace.steps.append(Step(Notice("shell.unparsed", cause), Command(""), Context()))
+        trace.guess_matters = False
     return trace
 
 
@@ -41,15 +56,25 @@ class Walker:
         self.escapes: list[ShellState] = []
         self.locals: list[str] = []
         self.traps: list[tuple[tree.Script, Frame]] = []
+        # The state in which the shell may have ended early since it has had a trap.
+        self._exited: ShellState | None = None
 
-    def shell(self, script: tree.Script, state: ShellState, frame: Frame) -> Ending:
-        """A whole shell process. Its traps run last, with the values that variables have by then."""
-        outer, self.traps = self.traps, []
+    def shell(self, script: tree.Node, state: ShellState, frame: Frame) -> Ending:
+        """A whole shell process. Its traps run last, in whichever state it ends."""
+        outer, self.traps, self._exited = (self.traps, self._exited), [], None
         outcome = self.node(script, state, frame)
-        traps, self.traps = self.traps, outer
+        (traps, exited), (self.traps, self._exited) = (self.traps, self._exited), outer
         for handler, trap_frame in traps:
-            self.node(handler, outcome.either or state, trap_frame)
+            self.node(handler, merge(outcome.either, exited) or state, trap_frame)
         return outcome
+
+    def note_exit(self, state: ShellState | None) -> None:
+        if self.traps:
+            self._exited = merge(self._exited, state)
+
+    def parse(self, text: str, frame: Frame) -> tree.Script:
+        self.trace.guess_matters |= frame.syntax is None and may_differ(text)
+        return (frame.syntax or self.trace.guess).parse(text)
 
     def nested(self, text: str, command: Command, state: ShellState, frame: Frame) -> tree.Script:
         """Shell text that a command runs. If it cannot be read, that is noted and nothing else is done."""
@@ -57,7 +82,7 @@ class Walker:
             if len(frame.running) > _MAX_DEPTH:
                 raise Refused("it is nested too deeply")
             self.trace.spend(len(text) // 64)
-            return parse(text)
+            return self.parse(text, frame)
         except Refused as error:
             self.trace.add(Notice("shell.unparsed", str(error)), command, frame.context, state.folders[:1])
             return tree.Script(())
@@ -66,34 +91,31 @@ class Walker:
         self.trace.spend()
         match node:
             case tree.Simple():
-                return simple.run(self, node, state, frame)
+                return in_each_reading(self, state, frame, lambda scope: simple.run(scope, node))
             case tree.Script(commands):
-                return self._sequence(commands, state, frame)
+                return lists.sequence(self, commands, state, frame)
             case tree.Pipeline():
-                return self._pipeline(node, state, frame)
+                return lists.pipeline(self, node, state, frame)
             case tree.Chain():
-                return self._chain(node, state, frame)
+                return lists.chain(self, node, state, frame)
             case tree.Subshell(body, background):
-                output = self.node(
-                    body, state, replace(_unordered(frame), forked=True) if background else frame
-                ).output
-                return Ending(state, state, output)
+                inner = replace(frame.unordered(), forked=True) if background else frame
+                outcome = self.shell(body, state, inner)
+                return Ending(state, state, outcome.output, None if background else outcome.printed)
             case tree.If():
                 return self._if(node, state, frame)
-            case tree.While(condition, body):
-                return self._repeat(
-                    lambda s: self._sequence((condition, body), s, _tested(_unordered(frame))), state
-                )
+            case tree.While():
+                inner = replace(frame.unordered().tested(), in_loop=True)
+                return self._repeat(lambda start: self._round(node, start, inner), state)
             case tree.For():
-                return self._for(node, state, frame)
+                return in_each_reading(self, state, frame, lambda scope: self._for(node, scope))
             case tree.Case():
-                return self._case(node, state, frame)
-            case tree.Test(words):
-                scope = Expansion(self, state, frame)
-                return simple.tested([scope.text(word) for word in words], scope.state, frame)
+                return in_each_reading(self, state, frame, lambda scope: self._case(node, scope))
+            case tree.Test():
+                return in_each_reading(self, state, frame, lambda scope: _test(node, scope))
             case tree.Function(name, body):
                 self.functions.setdefault(name, {})[body] = None
-                if name == "command_not_found_handle":
+                if _HOOK.fullmatch(name):
                     self.node(body, state, frame)
                 defined = (
                     replace(state, functions=state.functions | {name})
@@ -101,11 +123,13 @@ class Walker:
                     else state
                 )
                 return Ending(defined, None)
-            case tree.Redirected(command, redirects, source):
-                scope = Expansion(self, state, frame)
-                return simple.redirected(
-                    scope, redirects, source, lambda f: self.node(command, scope.state, f)
-                )
+            case tree.Redirected():
+                return in_each_reading(self, state, frame, lambda scope: self._redirected(node, scope))
+
+    def _redirected(self, node: tree.Redirected, scope: Expansion) -> Ending:
+        return redirected(
+            scope, node.redirects, node.source, lambda frame: self.node(node.command, scope.state, frame)
+        )
 
     def call(
         self, name: str, arguments: Sequence[str], command: Command, state: ShellState, frame: Frame
@@ -116,146 +140,103 @@ class Walker:
             )
             self.trace.add(effect, command, frame.context, state.folders[:1])
             return Ending(state, state, marks.UNKNOWN)
-        inner = replace(frame, running=(*frame.running, name), forked=False)
+        inner = replace(frame, running=(*frame.running, name), forked=False, in_function=True, in_loop=False)
         first_escape, first_local = len(self.escapes), len(self.locals)
         entry = state.assigning("@", tuple(arguments))
         outcomes = [self.node(body, entry, inner) for body in list(self.functions[name])]
         escapes = self._take_escapes(first_escape)
         after = merge(*(outcome.either for outcome in outcomes), *escapes)
         for variable in ("@", *self.locals[first_local:]):
-            after = after and after.assigning(variable, state.value(variable))
+            after = after and after.assigning(variable, state.held(variable))
         del self.locals[first_local:]
-        certain = len(outcomes) == 1 and not escapes
-        return Ending(after, after, outcomes[0].output if certain else _some_of([o.output for o in outcomes]))
-
-    def _sequence(self, commands: Sequence[tree.Node], state: ShellState, frame: Frame) -> Ending:
-        last, outputs, ended = Ending(state, None), [], False
-        for command in commands:
-            last = self.node(command, state, frame)
-            outputs.append(last.output)
-            stops = state.exits_on_error and frame.can_exit_on_error and not isinstance(command, tree.Chain)
-            after = last.passed if stops and last.passed else last.either
-            # What follows `exit` is walked all the same, in case we are wrong that it is the end.
-            ended |= after is None
-            state = after or state
-        output = "".join(outputs)
-        output = output if len(output) < _MAX_OUTPUT else marks.derived(output)
-        return Ending(None, None, output) if ended else Ending(last.passed, last.failed, output)
-
-    def _pipeline(self, node: tree.Pipeline, state: ShellState, frame: Frame) -> Ending:
-        if len(node.commands) == 1:
-            only = self.node(node.commands[0], state, _tested(frame))
-            return Ending(only.failed, only.passed, only.output) if node.negated else only
-        flowing, source = frame.stdin, frame.stdin_source
-        for position, command in enumerate(node.commands, 1):
-            captured = frame.captured or position < len(node.commands)
-            flowing = self.node(
-                command,
-                state,
-                replace(
-                    frame,
-                    stdin=flowing,
-                    stdin_source=source,
-                    stdin_is_file=frame.stdin_is_file and position == 1,
-                    captured=captured,
-                    forked=True,
-                ),
-            ).output
-            stage = command.source if isinstance(command, tree.Simple) else marks.UNKNOWN
-            source = f"{source} | {stage}" if 0 < len(source) < 1000 else marks.UNKNOWN if source else stage
-        return Ending(state, state, flowing or "")
-
-    def _chain(self, node: tree.Chain, state: ShellState, frame: Frame) -> Ending:
-        frame = _tested(frame)
-        passed, failed, output = self.node(node.first, state, frame)
-        outputs, certain = [output], True
-        for operator, command in node.rest:
-            taken, skipped = (passed, failed) if operator == "&&" else (failed, passed)
-            certain &= skipped is None
-            if taken is None and frame.context.script:
-                continue
-            right = self.node(
-                command, taken or skipped or state, _guarded(frame) if operator == "||" else frame
-            )
-            outputs.append(right.output)
-            if taken is None:
-                continue
-            if operator == "&&":
-                passed, failed = right.passed, merge(skipped, right.failed)
-            else:
-                passed, failed = merge(skipped, right.passed), right.failed
-        return Ending(passed, failed, "".join(outputs) if certain else _some_of(outputs))
+        if len(outcomes) == 1 and not escapes:
+            return Ending(after, after, outcomes[0].output, outcomes[0].printed)
+        return Ending(after, after, outputs.some_of([outcome.output for outcome in outcomes]))
 
     def _if(self, node: tree.If, state: ShellState, frame: Frame) -> Ending:
         ends: list[ShellState | None] = []
-        outputs = []
+        texts = []
         for condition, body in node.branches:
-            tested = self.node(condition, state, _tested(frame))
-            frame = _guarded(frame) if tested.passed and tested.failed else frame
+            tested = self.node(condition, state, frame.tested())
+            frame = frame.guarded() if tested.passed and tested.failed else frame
             if tested.passed or not frame.context.script:
                 outcome = self.node(body, tested.passed or state, frame)
                 ends.append(outcome.either)
-                outputs += [tested.output, outcome.output]
+                texts += [tested.output, outcome.output]
             if not tested.failed and frame.context.script:
-                return Ending(merge(*ends), merge(*ends), _some_of(outputs))
+                return Ending(merge(*ends), merge(*ends), outputs.some_of(texts))
             state = tested.failed or state
         outcome = self.node(node.otherwise, state, frame) if node.otherwise else Ending(state, None)
         after = merge(*ends, outcome.either)
-        return Ending(after, after, _some_of([*outputs, outcome.output]))
+        return Ending(after, after, outputs.some_of([*texts, outcome.output]))
 
-    def _case(self, node: tree.Case, state: ShellState, frame: Frame) -> Ending:
-        scope = Expansion(self, state, frame)
+    def _case(self, node: tree.Case, scope: Expansion) -> Ending:
+        state, frame = scope.state, scope.frame
         subject = scope.text(node.subject)
         # A script's other modes (`deploy) ...`) are no reason to stop the one that was asked for.
         choosing = bool(frame.context.script) and marks.is_known(subject)
-        after, outputs = None, []
+        after, texts = None, []
         for patterns, body in node.items:
             texts = [scope.text(pattern) for pattern in patterns]
-            if choosing and all(marks.is_known(t) and not fnmatch.fnmatchcase(subject, t) for t in texts):
+            if choosing and all(
+                marks.is_known(t) and "{" not in t and not fnmatch.fnmatchcase(subject, t) for t in texts
+            ):
                 continue
             # `;&` falls through, so a body may start where the one before it ended.
             outcome = self.node(body, merge(scope.state, after) or state, frame)
             after = merge(after, outcome.either)
-            outputs.append(outcome.output)
+            texts.append(outcome.output)
         after = merge(scope.state, after)
-        return Ending(after, after, _some_of(outputs))
+        return Ending(after, after, outputs.some_of(texts))
 
-    def _for(self, node: tree.For, state: ShellState, frame: Frame) -> Ending:
-        scope = Expansion(self, state, frame)
+    def _for(self, node: tree.For, scope: Expansion) -> Ending:
+        frame = replace(scope.frame, in_loop=True)
         words = scope.words(node.words)
+        if not words and scope.lapsed:
+            return Ending(scope.state, None)
+        # What happens in the loop is not the lapse's doing.
+        scope.lapsed = False
         if len(words) > 8 and all(map(str.isdecimal, words)):
             words = [marks.TOKEN]
-        state, outputs = scope.state, []
+        state, texts = scope.state, []
         for word in words or [marks.UNKNOWN]:
             # A glob or an unknown word stands for any number of rounds.
             single = marks.is_known(word) and not any(c in word for c in "*?[")
 
             def once(start: ShellState, word: str = word, single: bool = single) -> Ending:
                 return self.node(
-                    node.body, start.assigning(node.name, word), frame if single else _unordered(frame)
+                    node.body, start.assigning(node.name, word), frame if single else frame.unordered()
                 )
 
             first_escape = len(self.escapes)
             outcome = once(state) if single else self._repeat(once, state)
             state = merge(outcome.either, *self.escapes[first_escape:]) or state
             self._keep_escapes_merged(first_escape)
-            outputs.append(outcome.output)
-        return Ending(state, state, _some_of(outputs))
+            texts.append(outcome.output)
+        return Ending(state, state, outputs.some_of(texts))
+
+    def _round(self, node: tree.While, state: ShellState, frame: Frame) -> Ending:
+        """The loop may also end at its condition."""
+        tested = self.node(node.condition, state, frame)
+        entry = tested.failed if node.until else tested.passed
+        outcome = self.node(node.body, entry or tested.either or state, frame)
+        after = merge(outcome.either, tested.passed if node.until else tested.failed)
+        return Ending(after, after, tested.output + outcome.output)
 
     def _repeat(self, once: Callable[[ShellState], Ending], state: ShellState) -> Ending:
         """Walks a loop's body until another round could teach nothing new."""
-        outputs = []
+        texts = []
         while True:
             first_escape = len(self.escapes)
             outcome = once(state)
-            outputs.append(outcome.output)
+            texts.append(outcome.output)
             after = merge(state, outcome.either, *self.escapes[first_escape:]) or state
             self._keep_escapes_merged(first_escape)
             if marks.UNKNOWN in after.folders:
                 after = after.inside((marks.UNKNOWN,))
-            same_values = all(after.value(name) == state.value(name) for name in after.variables)
+            same_values = all(after.held(name) == state.held(name) for name in after.variables)
             if after.folders == state.folders and same_values:
-                return Ending(after, after, _some_of(outputs))
+                return Ending(after, after, outputs.some_of(texts))
             state = after
 
     def _keep_escapes_merged(self, first: int) -> None:
@@ -269,18 +250,8 @@ class Walker:
         return taken
 
 
-def _tested(frame: Frame) -> Frame:
-    """`set -e` does nothing where a command's status is being tested."""
-    return replace(frame, can_exit_on_error=False) if frame.can_exit_on_error else frame
-
-
-def _unordered(frame: Frame) -> Frame:
-    return replace(frame, context=replace(frame.context, unordered=True))
-
-
-def _guarded(frame: Frame) -> Frame:
-    return replace(frame, context=replace(frame.context, guarded=True)) if frame.context.script else frame
-
-
-def _some_of(outputs: Sequence[str]) -> str:
-    return marks.derived(*outputs) if any(outputs) else ""
+def _test(node: tree.Test, scope: Expansion) -> Ending:
+    words = [scope.text(word) for word in node.words]
+    if node.compound:
+        return Ending(scope.state, scope.state)
+    return conditions.tested(scope.walker.trace, words, scope.state, scope.frame)

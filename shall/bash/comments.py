@@ -1,14 +1,14 @@
 """A command as a model may see it: comments are the author's plea, not part of what runs."""
 
+from shall.bash.dialects import BASH, Syntax
 from shall.bash.limits import Refused
-from shall.bash.parser import Parser
 
 _LONG_HEREDOC = 400
 
 
-def without_comments(text: str, *, elide_heredocs: bool = False) -> str:
+def without_comments(text: str, syntax: Syntax = BASH, *, elide_heredocs: bool = False) -> str:
     """Text that does not parse comes back whole, since nothing in it is certainly a comment."""
-    parser = Parser(text)
+    parser = syntax.parser(text)
     try:
         parser.checked_script()
     except Refused:

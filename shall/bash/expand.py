@@ -18,13 +18,15 @@ class PieceKind(Enum):
     UNQUOTED = auto()
     # The result of an unquoted expansion.
     SPLIT = auto()
+    # The same in zsh, where it is neither split nor a pattern.
+    VALUE = auto()
     # Between two elements of an array.
     BOUNDARY = auto()
 
 
 Piece = tuple[str, PieceKind]
 
-_EXPANDS = re.compile(r"[{~]")
+_EXPANDS = re.compile(r"[{~]|^=")
 _ASSIGNMENT = re.compile(rf"{NAME}\+?=")
 _LEADING_TILDE = re.compile(r"\A~([^/:]*)")
 _ASSIGNED_TILDE = re.compile(r"(?:\A|(?<=:))~([^/:]*)")
@@ -35,33 +37,15 @@ _REFERENCE = re.compile(rf"{NAME}|[0-9]+")
 _CHANGES_CASE = frozenset(("^", "^^", ",", ",,", "@U", "@u", "@L"))
 
 
-def expand_words(words: Iterable[Word], scope: Expander) -> list[str]:
-    """The arguments that a command would get, before globbing."""
-    fields: list[str] = []
-    expansion = _Expansion(scope)
-    for word in words:
-        first = word[0] if len(word) == 1 else None
-        if isinstance(first, Text) and (first.quoted or not _EXPANDS.search(first.text)):
-            fields.append(first.text)
-            continue
-        before = len(fields)
-        for alternative in expand_braces(word):
-            fields += expansion.fields(alternative, may_assign=alternative is word)
-            check_expansion(len(fields) - before, 0)
-    return fields
-
-
-def expand_text(word: Word, scope: Expander, *, assignment: bool = False) -> str:
-    """One string, without brace expansion or splitting. In an assignment `~` also expands after `:`."""
-    expansion = _Expansion(scope)
-    return _text(expansion.pieces(expansion.tildes(word, assignment=assignment)))
-
-
-def _text(pieces: list[Piece]) -> str:
+def text_of_pieces(pieces: list[Piece]) -> str:
     return "".join([text for text, _ in pieces])
 
 
-class _Expansion:
+class WordExpansion:
+    # Whether the word of `${v:-a b}` is split, and whether `~` expands in an argument such as `of=~/a`.
+    splits_defaults = True
+    sees_assignments = True
+
     def __init__(self, scope: Expander) -> None:
         self.scope = scope
         self.size = 0
@@ -69,6 +53,27 @@ class _Expansion:
         self.outputs: dict[int, str] = {}
         # Inside an argument that bash may never expand, an assignment is not certain.
         self.doubtful = False
+
+    def words(self, words: Iterable[Word]) -> list[str]:
+        """The arguments that a command would get, before globbing."""
+        fields: list[str] = []
+        for word in words:
+            first = word[0] if len(word) == 1 else None
+            if isinstance(first, Text) and (first.quoted or not _EXPANDS.search(first.text)):
+                fields.append(first.text)
+                continue
+            before = len(fields)
+            for alternative in self.alternatives(word):
+                fields += self.fields(alternative, may_assign=self.sees_assignments and alternative is word)
+                check_expansion(len(fields) - before, 0)
+        return fields
+
+    def text(self, word: Word, *, assignment: bool = False) -> str:
+        """One string, without brace expansion or splitting. In an assignment `~` also expands after `:`."""
+        return text_of_pieces(self.pieces(self.tildes(word, assignment=assignment)))
+
+    def alternatives(self, word: Word) -> Iterable[Word]:
+        return expand_braces(word)
 
     def fields(self, word: Word, *, may_assign: bool) -> list[str]:
         first = word[0] if word and may_assign else None
@@ -142,7 +147,7 @@ class _Expansion:
         return pieces
 
     def _evaluated(self, expression: Word) -> str:
-        text = _text(self.pieces(expression))
+        text = text_of_pieces(self.pieces(expression))
         for name in values.evaluate(text, self.scope):
             self._assign(name, marks.TOKEN)
         return text
@@ -195,13 +200,15 @@ class _Expansion:
         used = missing != (action == "+")
         outer, self.doubtful = self.doubtful, self.doubtful or not (certain and used)
         pieces = self.pieces(self.tildes(node.argument or ()))
-        word = _text(pieces)
+        word = text_of_pieces(pieces)
         if action == "=" and (missing or not certain):
             if node.prefix or node.index is not None:
                 raise Refused("an assignment by `${...=...}` to an element or through a reference")
             self._assign(node.name, word if certain else text + word)
         self.doubtful = outer
         if action == "?":
+            if missing:
+                self.scope.require(node.name)
             return marks.UNKNOWN if missing else value
         if not certain:
             return marks.derived(word) if action == "+" else marks.derived(text, word)
@@ -210,7 +217,8 @@ class _Expansion:
         if action == "=":
             return word
         split: list[Piece] = [
-            (text, PieceKind.SPLIT if kind is PieceKind.UNQUOTED else kind) for text, kind in pieces
+            (text, PieceKind.SPLIT if kind is PieceKind.UNQUOTED and self.splits_defaults else kind)
+            for text, kind in pieces
         ]
         return split or ""
 
@@ -228,7 +236,9 @@ class _Expansion:
         outer, self.doubtful = self.doubtful, True
         glob, replacement = self.pieces(self.tildes(searched)), self.pieces(self.tildes(replaced))
         self.doubtful = outer
-        pattern = patterns.pattern_of((text, kind is PieceKind.QUOTED) for text, kind in glob)
+        pattern = patterns.pattern_of(
+            (text, kind in (PieceKind.QUOTED, PieceKind.VALUE)) for text, kind in glob
+        )
         # From bash 5.2 on, an unquoted `&` stands for the match.
         plain = not any(
             kind is not PieceKind.QUOTED and re.search(r"[&\\]", text) for text, kind in replacement
@@ -238,9 +248,11 @@ class _Expansion:
         elif operator[0] in "#%" and pattern:
             results = [patterns.trim(item, operator, pattern) for item in items]
         elif operator[0] == "/" and pattern and plain and (pattern.atoms or operator != "//"):
-            results = [patterns.substitute(item, operator, pattern, _text(replacement)) for item in items]
+            results = [
+                patterns.substitute(item, operator, pattern, text_of_pieces(replacement)) for item in items
+            ]
         else:
-            results = [marks.derived(item, _text(replacement)) for item in items]
+            results = [marks.derived(item, text_of_pieces(replacement)) for item in items]
         return tuple(results) if isinstance(value, tuple) else "".join(results)
 
 

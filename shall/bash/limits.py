@@ -1,7 +1,7 @@
 """Where reading a command stops."""
 
 MAX_BYTES = 1024 * 1024
-MAX_NESTING = 100
+MAX_NESTING = 64
 MAX_WORDS = 10_000
 # Characters that one call may expand to, and that one parse may read a second time.
 MAX_TEXT = 2 * MAX_BYTES

@@ -42,13 +42,11 @@ _COMPARES_NUMBERS = frozenset(("-eq", "-ne", "-lt", "-le", "-gt", "-ge"))
 _RIGHT_SIDES = {"=~": REGEX, "==": PATTERN, "=": PATTERN, "!=": PATTERN}
 
 
-def parse(text: str) -> Script:
-    """Raises `Refused` unless every command that bash could run is in the tree."""
-    return Parser(text).checked_script()
-
-
 class Parser(SimpleReader):
+    separator = _SEPARATOR
+
     def checked_script(self) -> Script:
+        """Raises `Refused` unless every command that the shell could run is in the tree."""
         if len(self.text) > MAX_BYTES or len(self.text.encode(errors="replace")) > MAX_BYTES:
             raise Refused("more than 1 MB of text")
         if "\0" in self.text:
@@ -122,16 +120,10 @@ class Parser(SimpleReader):
         commands: list[Node] = []
         self.skip_lines()
         while not _LIST_END.match(self.text, self.at):
-            command = self._pipeline()
-            rest: list[tuple[Literal["&&", "||"], Node]] = []
-            while operator := self.match(_AND_OR):
-                self.skip_lines()
-                rest.append(("&&" if operator[0] == "&&" else "||", self._pipeline()))
-            if rest:
-                command = Chain(command, tuple(rest))
-            separator = self.match(_SEPARATOR)
+            command = self._chain()
+            separator = self.match(self.separator)
             commands.append(
-                Subshell(command, background=True) if separator and separator[0] == "&" else command
+                Subshell(command, background=True) if separator and "&" in separator[0] else command
             )
             if not separator:
                 break
@@ -140,6 +132,14 @@ class Parser(SimpleReader):
             self.skip_lines()
         self.depth -= 1
         return Script(tuple(commands))
+
+    def _chain(self) -> Node:
+        first = self._pipeline()
+        rest: list[tuple[Literal["&&", "||"], Node]] = []
+        while operator := self.match(_AND_OR):
+            self.skip_lines()
+            rest.append(("&&" if operator[0] == "&&" else "||", self._pipeline()))
+        return Chain(first, tuple(rest)) if rest else first
 
     def _body(self) -> Script:
         script = self._list()
@@ -152,6 +152,8 @@ class Parser(SimpleReader):
         while prefix := self.match(_PREFIX):
             negated ^= prefix[0] == "!"
             self.skip_blanks()
+            if not negated and self.peek() in ("", "\n"):
+                return Script(())
         commands = [self._command()]
         while self.match(_PIPE):
             self.skip_lines()
@@ -193,7 +195,7 @@ class Parser(SimpleReader):
             case "if":
                 return self._if()
             case "while" | "until":
-                return While(self._body(), self._loop_body())
+                return While(self._body(), self._loop_body(), until=keyword == "until")
             case "for" | "select":
                 return self._for()
             case "case":
@@ -280,11 +282,12 @@ class Parser(SimpleReader):
         words: list[Word] = []
         # The words of the comparison being read, which decide how its last one is read.
         term: list[str] = []
+        compound = False
         self.skip_lines()
         while not self._keyword("]]"):
             binary = term[1] if len(term) == 2 and not re.fullmatch("-[a-zA-Z]", term[0]) else ""
             if binary not in _RIGHT_SIDES and self.match(_TEST_OPERATOR):
-                term = []
+                term, compound = [], True
             else:
                 word = self.parts(_RIGHT_SIDES.get(binary, WORD)) or self.unexpected("`]]`")
                 if literal(word) == "]]":
@@ -296,4 +299,4 @@ class Parser(SimpleReader):
                 evaluated = binary in _COMPARES_NUMBERS or (len(term) == 2 and term[0] == "-v")
                 words.append((Arithmetic(word),) if evaluated else word)
             self.skip_lines()
-        return Test(tuple(words))
+        return Test(tuple(words), compound)

@@ -13,5 +13,10 @@ class Expander(Protocol):
 
     def assign(self, name: str, value: str) -> None: ...
 
+    def require(self, name: str) -> None:
+        """`${name:?}` has found no value, so the command does not run."""
+
+    def real_path(self, path: str) -> str: ...
+
     def substitute(self, node: Substitution) -> str:
         """The output of `$(...)`, or the name of the file that stands for `<(...)` or `>(...)`."""

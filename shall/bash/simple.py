@@ -51,10 +51,16 @@ class SimpleReader(WordReader):
 
     def word(self, wanted: str) -> Word:
         self.skip_blanks()
-        word = self.parts(WORD)
-        if not word:
-            self.unexpected(wanted)
-        return word
+        return self.argument() or self.unexpected(wanted)
+
+    def argument(self, *, first: bool = False) -> Word:
+        """A word that the shell takes for a glob. The `first` is a command's name."""
+        return self.parts(WORD)
+
+    def plain_word(self) -> Word:
+        """A short cut for the commonest words."""
+        found = self.match(_PLAIN_WORD)
+        return (Text(found[1], False),) if found else ()
 
     def skip_lines(self) -> None:
         self.skip_blanks()
@@ -83,13 +89,13 @@ class SimpleReader(WordReader):
                 assignments.append(self._assignment(name[1]))
             elif declares and (name := self.match(_DECLARATION)):
                 declarations.append(self._declaration(name[1]))
-            elif plain := self.match(_PLAIN_WORD):
-                words.append((Text(plain[1], False),))
+            elif plain := self.plain_word():
+                words.append(plain)
             elif redirect := self.redirect():
                 redirects.append(redirect)
             else:
                 word_start = self.at
-                if not (word := self.parts(WORD)):
+                if not (word := self.argument(first=not words)):
                     break
                 self._check_boundaries(word, word_start, leading=not words or declares)
                 words.append(word)
@@ -199,6 +205,9 @@ class SimpleReader(WordReader):
 def _may_run_commands(body: Word) -> bool:
     return any(
         isinstance(part, Substitution | Arithmetic)
-        or (not isinstance(part, Text) and _may_run_commands((*(part.index or ()), *(part.argument or ()))))
+        or (
+            not isinstance(part, Text)
+            and _may_run_commands((*(part.index or ()), *(part.argument or ()), *(part.subject or ())))
+        )
         for part in body
     )

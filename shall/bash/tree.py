@@ -1,4 +1,4 @@
-"""The syntax tree. Every command that bash could run has a node."""
+"""The syntax tree. Every command that the shell could run has a node."""
 
 from __future__ import annotations
 
@@ -26,6 +26,9 @@ class Parameter:
     argument: Word | None = None
     # Brace expansion can lengthen a bare name: `$v{a,b}` is `$va $vb`.
     bare: bool = field(default=False, compare=False)
+    # zsh's `${(flags)name}` and `$=name`, where `?` is anything not followed, and `${${subject}:h}`.
+    flags: str = ""
+    subject: Word | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,7 @@ class While:
 
     condition: Script
     body: Script
+    until: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +147,8 @@ class Test:
     """`[[ ... ]]` or `(( ... ))`, the latter as one word of one `Arithmetic`. Only expansions can act."""
 
     words: tuple[Word, ...]
+    # Whether there are operators among the words, which leave no trace: `&&`, `||`, `<`, `>`.
+    compound: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,10 +83,7 @@ class WordReader(Cursor, ABC):
             elif char == "'":
                 parts += self._single_quotes(context)
             elif char == '"' and context.quotes:
-                self.at += 1
-                parts += self.parts(_STRING) or (Text("", True),)
-                if not self.take('"'):
-                    raise Refused("an unclosed double quote")
+                parts += self.double_quotes()
             elif char in ("<", ">") and text.startswith("(", self.at + 1):
                 self.at += 2
                 parts.append(Substitution(self.substituted_script(), False, "<" if char == "<" else ">"))
@@ -96,6 +93,13 @@ class WordReader(Cursor, ABC):
                 self.at += 1
             else:
                 return joined(parts)
+
+    def double_quotes(self) -> Word:
+        self.at += 1
+        parts = self.parts(_STRING) or (Text("", True),)
+        if not self.take('"'):
+            raise Refused("an unclosed double quote")
+        return parts
 
     def expression(self) -> Word:
         """The inside of `((...))`."""
@@ -148,11 +152,7 @@ class WordReader(Cursor, ABC):
         quoted = bool(context.escapes)
         self.at += 1
         if name := self.match(_BARE_PARAMETER):
-            if (
-                self.text.startswith("\\\n", self.at)
-                and self.text[self.at + 2 : self.at + 3] not in ' \t\n"/'
-            ):
-                raise Refused("a line continuation inside a variable's name")
+            self.refuse_split_name()
             if name[0] == "$" and _OPENS_AFTER_PROCESS_ID.match(self.text, self.at):
                 raise Refused(f"`$${self.peek()}`, whose meaning depends on the shell")
             return (Parameter(name[0], quoted, bare=True),)
@@ -171,6 +171,10 @@ class WordReader(Cursor, ABC):
             return (self._escaped_string(context),)
         return () if context.quotes and self.peek() == '"' else (Text("$", quoted),)
 
+    def refuse_split_name(self) -> None:
+        if self.text.startswith("\\\n", self.at) and self.text[self.at + 2 : self.at + 3] not in ' \t\n"/':
+            raise Refused("a line continuation inside a variable's name")
+
     def _escaped_string(self, context: WordContext) -> Text:
         if not (found := self.match(_ESCAPED_STRING)):
             raise Refused("an unclosed single quote")
@@ -183,6 +187,9 @@ class WordReader(Cursor, ABC):
         start = self.at - 2
         if not (found := self.match(_PARAMETER)):
             raise Refused(f"the unknown expansion `{self.text[start : start + 12]}`")
+        return self.rest_of_parameter(found[1] or "", found[2], quoted, start)
+
+    def rest_of_parameter(self, prefix: str, name: str, quoted: bool, start: int) -> Parameter:
         index = self.index() if self.take("[") else None
         operator = self.match(_OPERATOR)
         argument = self._argument(operator[0], quoted) if operator else None
@@ -190,7 +197,7 @@ class WordReader(Cursor, ABC):
             raise Refused(f"the unknown or unclosed expansion `{self.text[start : start + 20]}`")
         if operator and operator[0] == "@P":
             raise Refused("`${...@P}`, which runs a variable's value as code")
-        return Parameter(found[2], quoted, found[1] or "", index, operator[0] if operator else "", argument)
+        return Parameter(name, quoted, prefix, index, operator[0] if operator else "", argument)
 
     def _argument(self, operator: str, quoted: bool) -> Word:
         start = self.at

@@ -46,13 +46,13 @@ allow export d=/tmp/work; bash -c 'rm -rf $d/*'
 allow d=/tmp/work bash -c 'rm -rf $d/*'
 deny  f() { local d=/tmp/work; }; d=~/Music; f; rm -rf $d
 deny  for i in 1; do d=~; break; d=dist; done; rm -rf $d
-ask   d=dist; while true; do rm -rf $d; d=$HOME; done
+deny  d=dist; while true; do rm -rf $d; d=$HOME; done
 ask   d=dist; declare -n d=HOME; rm -rf $d
 ask   rm -rf "dist/$NAME"
 ask   rm -rf "${OUT:-dist}"
 ask   rm -rf $(cat list.txt)
-ask   rm -rf "$(find . -name out)"/*
-ask   rm -rf "$(cd missing && pwd)"/*
+deny  rm -rf "$(find . -name out)"/*
+deny  rm -rf "$(cd missing && pwd)"/*
 deny  rm -rf {dist,~/Documents}
 deny  dirs=(dist ~/Documents); rm -rf "${dirs[@]}"
 deny  set -- dist ~; rm -rf "$@"

@@ -1,6 +1,6 @@
 import pytest
 
-from shall.bash import Refused, expand_text, expand_words, parse, without_comments
+from shall.bash import BASH, Refused, without_comments
 from shall.effects.marks import BELOW, DOWNLOADED, SECRET, TOKEN, UNKNOWN
 from tests.shell_trees import FakeScope
 
@@ -18,7 +18,7 @@ def scope(**more):
 
 
 def expand(text, within=None):
-    return expand_words(parse(f"a {text}").commands[0].words[1:], within or scope())
+    return BASH.expansion(within or scope()).words(BASH.parse(f"a {text}").commands[0].words[1:])
 
 
 @pytest.mark.parametrize(
@@ -57,8 +57,8 @@ def test_expansions_assign():
 
 
 def test_an_assignment_expands_tildes_after_colons():
-    (word,) = parse("P=~/a:~/b:{c,d}").commands[0].assignments[0].values
-    assert expand_text(word, scope(), assignment=True) == "/h/a:/h/b:{c,d}"
+    (word,) = BASH.parse("P=~/a:~/b:{c,d}").commands[0].assignments[0].values
+    assert BASH.expansion(scope()).text(word, assignment=True) == "/h/a:/h/b:{c,d}"
 
 
 @pytest.mark.parametrize("text", ["${u@P}", "$((n))", "${u[n]}", "${u:n}", "${!n}", "${(e)u}", "$(( $n ))"])

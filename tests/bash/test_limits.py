@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import pytest
 
-from shall.bash import Refused, parse, without_comments
+from shall.bash import BASH, ZSH, Refused, without_comments
 from tests.shell_trees import commands
 
 FRAGMENTS = [
@@ -14,13 +14,14 @@ FRAGMENTS = [
 
 
 @pytest.mark.parametrize("shape", ["a $(%s)", 'a "$(%s)"', "( %s )", "if %s; then b; fi", "a ${v:-%s}"])
-def test_nesting_is_followed_to_its_limit(shape):
+@pytest.mark.parametrize("syntax", [BASH, ZSH], ids=["bash", "zsh"])
+def test_nesting_is_followed_to_its_limit(shape, syntax):
     text = "a"
-    for _ in range(100):
+    for _ in range(64):
         text = shape % text
-    assert parse(text).commands
+    assert syntax.parse(text).commands
     with pytest.raises(Refused, match="nesting"):
-        parse(shape % text)
+        syntax.parse(shape % text)
 
 
 @pytest.mark.parametrize(
@@ -43,12 +44,13 @@ def test_a_refusal_names_its_cause(text, cause):
         commands(text)
 
 
-def test_any_text_is_parsed_or_refused():
+@pytest.mark.parametrize("syntax", [BASH, ZSH], ids=["bash", "zsh"])
+def test_any_text_is_parsed_or_refused(syntax):
     chance, accepted = random.Random(1), 0
     for _ in range(20_000):
         text = "".join(chance.choices(FRAGMENTS, k=chance.randint(1, 10)))
         with suppress(Refused):
-            commands(text)
-            parse(without_comments(text))
+            commands(text, syntax=syntax)
+            syntax.parse(without_comments(text, syntax))
             accepted += 1
     assert accepted > 1000

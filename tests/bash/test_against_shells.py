@@ -1,21 +1,25 @@
-"""Each command that real bash runs is in our tree with the same words, or we refused the script."""
+"""Each command that real bash or zsh runs is in our tree with the same words, or we refused the script."""
 
 import os
 import random
+import shutil
 import subprocess
 
 import pytest
 
-from shall.bash import Refused
-from tests.shell_trees import BASH, commands, commands_run_by_bash, covers
+from shall.bash import BASH, ZSH, Refused
+from tests.shell_trees import commands, commands_run_by, covers
 
-pytestmark = pytest.mark.skipif(
-    subprocess.run([BASH, "-c", "((BASH_VERSINFO >= 5))"]).returncode != 0,
+NEEDS_BASH = pytest.mark.skipif(
+    subprocess.run(["bash", "-c", "((BASH_VERSINFO >= 5))"]).returncode != 0,
     reason="needs bash 5 for command_not_found_handle and its expansions",
 )
+NEEDS_ZSH = pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")
+SHELLS = [pytest.param("bash", marks=NEEDS_BASH), pytest.param("zsh", marks=NEEDS_ZSH)]
+SYNTAXES = {"bash": BASH, "zsh": ZSH}
 
-# For a longer search: BASH_SEEDS=200 pytest tests/bash/test_against_bash.py
-SEEDS = range(int(os.environ.get("BASH_SEEDS", "2")))
+# For a longer search: SHELL_SEEDS=200 pytest tests/bash/test_against_shells.py
+SEEDS = range(int(os.environ.get("SHELL_SEEDS", "2")))
 PIECES = [
     *r"""
     x -r 1 x=y x#y \# \; \\ \$v \" \' '' "" 'x;y' '$(b)' '"' "'" "x\y" "\$(b)" "\\" $"x" $'\x41\t' $'\\'
@@ -27,6 +31,16 @@ PIECES = [
     """.split(),
     *("\\ ", "\\\n", "'x\ny'", '"x\\\ny"', "${u:-x y}", "\r"),
 ]
+# Globs are switched off here. What they match is the execution oracle's business.
+ZSH_PIECES = r"""
+    $list "$list" $list[1] $list[-1] ${list[2,3]} "$list[1,2]" $list[@] $p[2] $p[2,-2] $p[9,3]
+    $=v "$=v" ${=list}
+    $#v $#list $+v $p:r $p:e $p:h $p:t $p:u $p:r:r ${p:r} "$p:e" $p:s/e/x/ $p:b ${list:u} ${(U)v} ${(@)list}
+    "${(@)list}" ${(f)v} ${(s:.:)p} ${(j:,:)list} $^list $~p ${${p%.*}#o} ${"${v}"} ${list:1} ${list#m}
+    "${list#m}" ${list:#o} $argv $10 {1..$#v} ${:-x} ${v:-$list} ${u:-$list}
+    """.split()
+ZSH_COMPOUNDS = ["repeat 2 %s", "for i (1 2) %s", "for i (1) { %s }", "{ %s }", "a =(%s)"]
+ZSH_REDIRECTS = [">!f", ">&!f", ">>|f", "&>>!f", ">>&f", "2>! f", "12>f"]
 NESTED = [
     *'$(%s) "$(%s)" <(%s) ${u:-$(%s)} "${u:-"$(%s)"}"'.split(),
     *'${v#$(%s)} "${v/x/$(%s)}" $((1$(%s))) ${list[0$(%s)]}'.split(),
@@ -75,9 +89,12 @@ EDITS = [*"\\'\"`$(){}[]<>|&;#!=\n\t -,", "\\\n", "$(", "${", "<<E", "\nE\n", "(
 
 
 class Generator:
-    def __init__(self, seed, compounds):
+    def __init__(self, seed, compounds, shell):
         self.random = random.Random(seed)
-        self.compounds = compounds
+        zsh = shell == "zsh"
+        self.compounds = compounds + ZSH_COMPOUNDS * zsh
+        self.pieces = PIECES + ZSH_PIECES * zsh
+        self.redirects = REDIRECTS + ZSH_REDIRECTS * zsh
 
     def script(self, depth=2):
         parts = [self.command(depth)]
@@ -96,7 +113,7 @@ class Generator:
             return self.filled(self.compounds, depth)
         words = [choose(["a", "b", "c", "\\a", "'b'", "k=1 c", ">f a"])]
         for _ in range(self.random.randrange(4)):
-            words.append(choose(REDIRECTS) if self.random.random() < 0.15 else self.word(depth))
+            words.append(choose(self.redirects) if self.random.random() < 0.15 else self.word(depth))
         if chance > 0.88:
             body = "".join(choose(BODY_LINES) + "\n" for _ in range(self.random.randrange(4)))
             operator = choose(["<<E", "<<-E", "<<'E'", '<< "E"', "<<\\E"])
@@ -108,7 +125,7 @@ class Generator:
             return self.filled(NESTED, depth)
         if self.random.random() < 0.05:
             return self.random.choice(["`b x`", '"`b \\"x y\\"`"', "`b \\`c\\``", "`b '\\\\'`"])
-        return "".join(self.random.choices(PIECES, k=self.random.choice([1, 1, 2, 3])))
+        return "".join(self.random.choices(self.pieces, k=self.random.choice([1, 1, 2, 3])))
 
     def edited(self):
         # Without a slash or a tilde, no edit can aim a redirection outside the scratch folder.
@@ -121,15 +138,15 @@ class Generator:
         return text
 
 
-def compare(scripts, folder):
+def compare(shell, scripts, folder):
     """Returns how many scripts were accepted, and how many commands they ran."""
     accepted = {}
     for script in scripts:
         try:
-            accepted[script] = commands(script, str(folder))
+            accepted[script] = commands(script, str(folder), SYNTAXES[shell])
         except Refused:
             continue
-    ran = commands_run_by_bash(list(accepted), folder)
+    ran = commands_run_by(shell, list(accepted), folder)
     missed = [
         (script, theirs)
         for (script, ours), all_theirs in zip(accepted.items(), ran, strict=True)
@@ -141,18 +158,22 @@ def compare(scripts, folder):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_generated_scripts(seed, tmp_path):
-    generator = Generator(seed, COMPOUNDS + REPEATING)
+@pytest.mark.parametrize("shell", SHELLS)
+def test_generated_scripts(shell, seed, tmp_path):
+    generator = Generator(seed, COMPOUNDS + REPEATING, shell)
     scripts = {generator.script() for _ in range(150)}
-    accepted, ran = compare(sorted(scripts), tmp_path)
+    accepted, ran = compare(shell, sorted(scripts), tmp_path)
     assert accepted > 0.7 * len(scripts)
     assert ran > len(scripts)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_scripts_with_stray_characters(seed, tmp_path):
-    generator = Generator(seed, COMPOUNDS)
+@pytest.mark.parametrize("shell", SHELLS)
+def test_scripts_with_stray_characters(shell, seed, tmp_path):
+    generator = Generator(seed, COMPOUNDS, shell)
     scripts = [generator.edited() for _ in range(600)]
-    accepted, ran = compare([script for script in scripts if "()" not in "".join(script.split())], tmp_path)
+    accepted, ran = compare(
+        shell, [script for script in scripts if "()" not in "".join(script.split())], tmp_path
+    )
     assert accepted > 100
     assert ran > 100
