@@ -39,6 +39,7 @@ TEMPLATE = """\
 
 [network]
 # allow = ["example.com", "*.example.org"]
+# private = ["*.corp.example", "10.1.0.0/16"]
 # local_ports = [5432]
 # repositories = ["github.com/me/*"]
 # ssh_hosts = ["staging"]
@@ -65,6 +66,7 @@ def set_value(
         typer.Argument(metavar="[VALUE]...", help="Left out, it is read from a hidden prompt or stdin."),
     ] = None,
     unset: Annotated[bool, typer.Option("--unset", help="Remove the setting or secret.")] = False,
+    add: Annotated[bool, typer.Option("--add", help="Add to a list, keeping what it holds.")] = False,
     everywhere: GlobalOption = False,
     project_root: ProjectRootOption = None,
 ) -> None:
@@ -72,7 +74,10 @@ def set_value(
     folders, project = _scope(everywhere, project_root)
     if unset and values:
         raise ShallError("--unset takes no value")
-    if re.fullmatch(VARIABLE_NAME, key) and key.isupper():
+    is_secret = re.fullmatch(VARIABLE_NAME, key) and key.isupper()
+    if add and (unset or is_secret or not _locate(key)[1]):
+        raise ShallError("--add takes a setting that is a list, and values for it")
+    if is_secret:
         path = vault_file(folders, project)
         _set_secret(path, key, None if unset else _single(key, values or [_read_value(key)]))
     else:
@@ -81,8 +86,8 @@ def set_value(
         if not unset:
             _check_policy_name(names)
         given = None if unset else values or [_read_value(key)]
-        _set_setting(path, names, None if given is None else _typed(names, given, is_list))
-    say(f"{'Removed' if unset else 'Set'} {key} in {path}")
+        _set_setting(path, names, None if given is None else _typed(names, given, is_list), add)
+    say(f"{'Removed' if unset else 'Added to' if add else 'Set'} {key} in {path}")
     if key in VARIABLES and not unset:
         say(f"Only `shall run` reads it. The gate's own setting is {VARIABLES[key]}.")
 
@@ -222,12 +227,15 @@ def _typed(names: list[str], given: list[str], is_list: bool) -> object:
     return value
 
 
-def _set_setting(path: Path, names: list[str], value: object | None) -> None:
+def _set_setting(path: Path, names: list[str], value: Any, add: bool) -> None:
     with editing(path) as document:
         table: Any = document
         for name in names[:-1]:
             table = table.setdefault(name, {})
-        if value is not None:
+        if add and names[-1] in table:
+            held = table[names[-1]]
+            held.extend(item for item in value if item not in held)
+        elif value is not None:
             table[names[-1]] = value
         elif table.pop(names[-1], None) is None:
             raise ShallError(f"{'.'.join(names)} is not set in {path}")

@@ -60,3 +60,10 @@ def test_secrets_are_private_and_masked_and_the_projects_win(config, env, projec
 def test_bad_input_is_named_and_writes_nothing(config, env, arguments, cause):
     assert cause in config("set", *arguments, status=2)
     assert not Path(env["HOME"], ".config").exists()
+
+
+def test_add_keeps_what_a_list_holds(config, env, project):
+    for hosts in (["a.test"], ["B.test", "a.test"]):
+        config("set", "--add", "network.allow", *hosts)
+    assert load_settings(env, project).options.network.allow == ("a.test", "b.test")
+    assert "a list" in config("set", "--add", "sandbox.allow_publishing", "true", status=2)
