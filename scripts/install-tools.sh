@@ -6,8 +6,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 tools=${TEST_TOOLS:-$root/.tools}
 mkdir -p "$tools"
 
-packages=(bubblewrap curl git iproute2 openssh-client openssh-server openssl procps ripgrep socat tinyproxy-bin tmux
-    util-linux)
+packages=(bubblewrap curl git iproute2 less openssh-client openssh-server openssl procps ripgrep socat tinyproxy-bin
+    tmux util-linux)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
     as_root=()
     [[ $EUID == 0 ]] || as_root=(sudo)
@@ -23,6 +23,8 @@ from_conda() {
 }
 from_conda conda ollama 'ollama=*=cpu*' 'nodejs>=22.22' gh
 from_conda aws aws awscli
+# Two gigabytes, so only on request.
+[[ ${1-} != toolchains ]] || from_conda toolchains go go-nocgo rust uv mise fnm
 
 if [[ ! -e $tools/npm/node_modules/.bin/srt ]]; then
     PATH=$tools/conda/bin:$PATH npm install --prefix "$tools/npm" --ignore-scripts --no-audit --no-fund \

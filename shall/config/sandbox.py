@@ -1,5 +1,6 @@
 """The tables that `shall run` reads: `[sandbox]`, `[network]`, `[env]` and `[commands]`."""
 
+import ipaddress
 import re
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -25,6 +26,7 @@ HostPattern = Annotated[
     Text,
     _shaped(r"[\w*.-]+(:\d{1,5})?", "a host such as example.com, *.example.org or host:8443", lower=True),
 ]
+PrivatePattern = Annotated[Text, AfterValidator(lambda value: _check_private(value.lower()))]
 Login = Annotated[Text, _shaped(r"([\w.-]+@)?[\w*.-]+(:\d{1,5})?", "a host such as staging or me@host:2222")]
 RepositoryPattern = Annotated[
     Text, _shaped(r"[\w.-]+(:\d{1,5})?/\S+", "a repository such as github.com/me/* (no scheme)", lower=True)
@@ -42,11 +44,23 @@ def check_upstream(url: str) -> str:
     return url.rstrip("/")
 
 
+def _check_private(value: str) -> str:
+    """Only a name's start may be a wildcard: `10.*` would match 10.evil.example."""
+    if not re.fullmatch(r"(\*\.)?[\w.-]+(:\d{1,5})?", value):
+        try:
+            ipaddress.ip_network(value, strict=False)
+        except ValueError:
+            expected = "a host such as wiki.corp:8443 or *.corp.example, or a range such as 10.1.0.0/16"
+            raise ValueError(f"{value!r} is not {expected}") from None
+    return value
+
+
 class SandboxSettings(Section):
     readable: tuple[Folder, ...] = ()
     writable: tuple[Folder, ...] = ()
     allow_branch_deletion: bool = False
     allow_repository_deletion: bool = False
+    allow_publishing: bool = False
 
 
 class Injection(Section):
@@ -67,10 +81,13 @@ class Injection(Section):
 class NetworkSettings(Section):
     # None lets every public host through, and an empty list none.
     allow: tuple[HostPattern, ...] | None = None
+    private: tuple[PrivatePattern, ...] = ()
     local_ports: tuple[Annotated[int, Field(ge=1024, le=65535)], ...] = ()
     repositories: tuple[RepositoryPattern, ...] = ()
     ssh_hosts: tuple[Login, ...] = ()
     inject: tuple[Injection, ...] = ()
+    # For each registry that only the project's files name, the secret that may be sent to it.
+    registries: dict[Annotated[Text, AfterValidator(check_upstream)], Variable] = Field(default_factory=dict)
 
 
 class EnvSettings(Section):

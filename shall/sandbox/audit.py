@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shall.config import private_folder, replace_file
+from shall.core.checkouts import pointed_at
 from shall.core.errors import ShallError
-from shall.host.checkouts import pointed_at
 from shall.sandbox.base.frozen import GIT_NAMES, SETTINGS_NAMES
 from shall.sandbox.base.outside import Outside, within
 

@@ -11,7 +11,7 @@ from shall.sandbox.plan import RunPlan, Wish
 
 def describe(plan: RunPlan, wish: Wish) -> Iterator[str]:
     launch, jail, options = plan.launch, plan.launch.jail, plan.outside.settings.options
-    allow = options.network.allow
+    allow, network = options.network.allow, plan.network
     routes = [f"{route.path} -> {route.upstream}" for route in plan.credentials.routes]
     dummies = sorted(name for name, value in launch.env.items() if value == dummy(name))
     sections: dict[str, Iterable[object]] = {
@@ -26,12 +26,20 @@ def describe(plan: RunPlan, wish: Wish) -> Iterator[str]:
         "Variables": [" ".join(sorted(launch.env.keys() - dummies))],
         "Dummy values": filter(None, [" ".join(dummies)]),
         "Routes": [*routes, *(["aws, signed again outside"] if plan.credentials.aws else [])],
+        "Registries": [
+            f"{each.origin}{each.path}{', with its login' if each.swaps else ''}"
+            for each in network.registries.known
+        ],
         "Repositories": sorted({*(r.name for r in plan.access.remotes.values()), *plan.access.patterns}),
         "ssh hosts": options.network.ssh_hosts,
         "Intercepted": [f"{program}, with {secret}" for program, secret in plan.intercepted.items()],
         "Other hosts": ["any public host"] if allow is None else allow or ["none"],
-        "Local ports": options.network.local_ports,
+        "Private hosts": options.network.private,
+        "Company proxy": sorted({server.url for server in network.egress.company.servers.values()}),
+        "Authorities": network.authorities.files,
+        "Local ports": launch.ports[1:],
         "Published": [f"localhost:{outer} -> {inner}" for outer, inner in wish.published.items()],
+        "Not used": network.faults,
     }
     for title, items in sections.items():
         for number, item in enumerate(items):

@@ -24,7 +24,11 @@ def start(channel: socket.socket, spec_text: str, command: list[str]) -> None:
         fcntl.ioctl(spec["terminal"], termios.TIOCSCTTY, 0)
     _furnish_home(spec["links"], spec["seeds"])
     listeners = [socket.create_server(("127.0.0.1", port), backlog=256) for port in spec["listen"]]
-    socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
+    if listeners:
+        socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
+    else:
+        # macOS refuses an empty list of descriptors.
+        channel.send(b".")
     if not channel.recv(1):
         sys.exit(1)
     for listener in listeners:
@@ -81,6 +85,8 @@ def relay(path: str, program: str, arguments: list[str]) -> None:
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(path)
         socket.send_fds(connection, [b"."], [0, 1, 2])
+        # macOS may drop a descriptor that is closed while it is on its way.
+        connection.recv(1)
         # Whoever reads our output must see it end when the program outside closes it.
         os.closerange(0, 2)
         connection.sendall(json.dumps(request).encode() + b"\n")

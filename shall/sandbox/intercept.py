@@ -10,7 +10,7 @@ from pathlib import Path
 from shall.sandbox.base.outside import Forbidden, within
 from shall.sandbox.credentials.relay import Relayed
 from shall.sandbox.jail.launch import SHARED_HOST, Jailed, JailLaunch
-from shall.sandbox.plan import RunPlan, records_folder
+from shall.sandbox.plan import RunPlan, records_folder, temp_variables
 from shall.sandbox.questions import Questions
 
 # Starts a jail on the given streams with its ports served, and ends it afterwards.
@@ -29,9 +29,11 @@ def run_intercepted(plan: RunPlan, questions: Questions, start: Starter, job: Re
         env = {**first.env, "PATH": outside.trusted_env["PATH"], "PWD": str(cwd), secret: outside.env[secret]}
         launch = replace(
             first,
-            jail=replace(first.jail, own_home=Path(home).resolve(), cwd=cwd, placed={}),
+            jail=replace(
+                first.jail, own_home=Path(home).resolve(), cwd=cwd, placed={}, beside={}, scratch=None
+            ),
             command=[program, *job.arguments],
-            env=env | ({"HOME": home, "TMPDIR": home} if SHARED_HOST else {}),
+            env=env | ({"HOME": home, **temp_variables(home)} if SHARED_HOST else {}),
             published=(),
             seeds={},
         )

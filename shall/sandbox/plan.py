@@ -12,7 +12,7 @@ from shall.core.errors import ShallError
 from shall.sandbox import staging
 from shall.sandbox.base.environment import inherited
 from shall.sandbox.base.frozen import GitFolders, sensitive_paths
-from shall.sandbox.base.outside import Outside
+from shall.sandbox.base.outside import Outside, within
 from shall.sandbox.base.requests import Door
 from shall.sandbox.credentials.aws import Aws
 from shall.sandbox.credentials.git import GitAccess
@@ -21,7 +21,9 @@ from shall.sandbox.credentials.github import GitHub
 from shall.sandbox.credentials.routes import injected_routes, model_route, model_routes
 from shall.sandbox.jail.launch import SHARED_HOST, JailLaunch, inside_command
 from shall.sandbox.jail.layout import plan_jail
+from shall.sandbox.jail.toolchains import Toolchains
 from shall.sandbox.proxy.network import Credentials
+from shall.sandbox.reach import NetworkPlan, plan_network
 
 # These get their credentials on the connection, whether or not `commands.intercept` names them.
 BUILT_IN = ("git", "gh", "ssh", "scp", "aws")
@@ -43,6 +45,7 @@ class RunPlan:
     launch: JailLaunch
     door: Door
     credentials: Credentials
+    network: NetworkPlan
     access: GitAccess
     # The programs that run in a second sandbox, each with the name of its secret.
     intercepted: Mapping[str, str]
@@ -67,30 +70,43 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
     routes = [*model_routes(outside.env), *injected_routes(options.network.inject, outside.env)]
     routes += [model_route(api, api.default_url, outside.env) for setup in setups for api in setup.apis]
     github, aws = GitHub(outside, access), Aws(outside, door)
+    network = plan_network(outside, repository, door, kit)
+    git = GitOverHttp(outside, access, github)
     credentials = Credentials(
-        routes, GitOverHttp(outside, access, github), github, aws if aws.is_set_up else None
+        routes, git, github, aws if aws.is_set_up else None, network.registries, network.certificate
     )
     intercepted = _intercepted(outside)
 
     home_files = {name: text for setup in setups for name, text in setup.files.items()}
+    toolchains = Toolchains(outside)
     sensitive = sensitive_paths(outside, repository)
     jail = plan_jail(
         outside,
         program=wish.command[0],
         cwd=wish.cwd,
-        own_home=records_folder(outside).resolve() / "home",
+        records=records_folder(outside).resolve(),
         store=repository.store,
         sensitive=sensitive,
-        shared={name: path for setup in setups for name, path in setup.shared.items()},
+        toolchains=toolchains,
+        shared={name: path for setup in setups for name, path in setup.shared.items()} | toolchains.shared(),
     )
+    # Where the user shows a file of their own, that one stands.
+    shown = (*jail.readable, *jail.writable)
+    carried = {**network.home_files, **toolchains.home_files()}
+    home_files |= {name: text for name, text in carried.items() if not within(jail.home / name, shown)}
     jail = replace(
         jail,
         readable=(*jail.readable, kit),
+        # In the kit, since a socket's path must be short.
+        scratch=kit / "tmp" if SHARED_HOST else None,
         placed={**jail.placed, **{name: kit / "home" / name for name in home_files}},
     )
-    env = _variables(outside, kit, door, credentials)
+    env = _variables(outside, kit, door, credentials) | toolchains.variables() | dict(network.variables)
     env |= {"HOME": str(jail.own_home if SHARED_HOST else jail.home), "PWD": str(wish.cwd)}
-    env["TMPDIR"] = str(jail.own_home / "tmp") if SHARED_HOST else "/tmp"
+    # What is written beside a project in /tmp is kept, and temporary files should not be.
+    env |= temp_variables(
+        kit / "tmp" if SHARED_HOST else "/var/tmp" if Path("/tmp") in jail.beside else "/tmp"
+    )
     seeds = {name: text for setup in setups for name, text in setup.seeds.items()}
     launch = JailLaunch(
         launcher,
@@ -98,16 +114,16 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
         staging.without_prompts(wish.command),
         env,
         kit,
-        ports=list(dict.fromkeys([door.port, *options.network.local_ports])),
+        ports=list(dict.fromkeys([door.port, *options.network.local_ports, *network.local_ports])),
         published=list(wish.published.values()),
-        seeds=seeds | ({"tmp/.keep": ""} if SHARED_HOST else {}),
+        seeds=seeds,
     )
     files = _kit_files(kit, intercepted) | {"gitconfig": access.config_inside(repository)}
-    files |= {f"home/{name}": text for name, text in home_files.items()}
+    files |= {f"home/{name}": text for name, text in home_files.items()} | dict(network.kit_files)
     roots = [path for path in jail.writable if path in (outside.project, repository.store)] or [
         outside.project
     ]
-    return RunPlan(outside, launch, door, credentials, access, intercepted, files, roots, sensitive)
+    return RunPlan(outside, launch, door, credentials, network, access, intercepted, files, roots, sensitive)
 
 
 def _intercepted(outside: Outside) -> dict[str, str]:
@@ -140,6 +156,13 @@ def _variables(outside: Outside, kit: Path, door: Door, credentials: Credentials
         "SHALL_SANDBOX": "1",
         **{name: value for agent in AGENTS.values() for name, value in agent.sandboxing.variables.items()},
     }
+
+
+def temp_variables(folder: str | Path) -> dict[str, str]:
+    """zsh and some agents use /tmp whatever TMPDIR says, and on macOS that is closed."""
+    wanted = (item for agent in AGENTS.values() for item in agent.sandboxing.variables.items())
+    names = ["TMPDIR", *(name for name, value in wanted if value == "$TMPDIR")]
+    return {**dict.fromkeys(names, str(folder)), "TMPPREFIX": f"{folder}/zsh"}
 
 
 def _kit_files(kit: Path, intercepted: Mapping[str, str]) -> dict[str, str]:

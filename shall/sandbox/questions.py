@@ -29,6 +29,8 @@ class Questions:
     attended: bool
     # Asks that person on the terminal. None if nobody is there.
     confirm: Callable[[str], bool | None]
+    # Takes each event and its agent's name, for the summary at exit.
+    note: Callable[[bytes, str], None]
 
     def answer(self, payload: bytes, claimed: Mapping[str, str], /, *, agent: str) -> bytes:
         """The hook's answer. The caller's variables are ignored, but for one that shapes the wording."""
@@ -39,6 +41,7 @@ class Questions:
         env["SHALL_ATTENDED"] = "1" if self.attended else "0"
         for name in filter(None, (each.sandboxing.attended_variable for each in AGENTS.values())):
             env[name] = "0" if claimed.get(name) == "0" else "1"
+        self.note(payload, agent)
         answer = respond(payload, env, agent=agent, sandboxed=True)
         escaped = tuple(json.dumps(secret)[1:-1] for secret in secret_values(self.outside))
         return Scrubber(escaped).whole(answer)

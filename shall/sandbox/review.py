@@ -10,8 +10,8 @@ from shall import snapshots
 from shall.config import Settings
 from shall.core.text import printable, printable_lines
 from shall.sandbox import audit
-from shall.sandbox.base.egress import NetworkLog
-from shall.sandbox.base.terminal import RESET, has_keyboard
+from shall.sandbox.base.keyboard import reads_lines
+from shall.sandbox.base.terminal import RESET
 from shall.sandbox.plan import RunPlan, records_folder
 
 _LISTED = 20
@@ -34,12 +34,6 @@ def take_baseline(settings: Settings) -> None:
     if not snapshots.take_baseline(settings, progress) and settings.options.snapshot.enabled:
         say("some files could not be saved (see `shall snapshots`), so risky commands will still ask.")
     snapshots.keep_watch(settings)
-
-
-def tell_refusals(log: NetworkLog) -> None:
-    """Programs often hide what a proxy told them."""
-    if refusals := list(dict.fromkeys(log.refusals)):
-        say("\n  ".join([f"the sandbox refused these (all are in {log.path}):", *refusals[:5]]))
 
 
 @contextlib.contextmanager
@@ -73,7 +67,7 @@ def _review(plan: RunPlan, before: audit.Survey, after: audit.Survey, when: str)
     more = [f"and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
     heading = f"these files can run code outside the sandbox, and changed {when}:"
     say("\n  ".join([heading, *lines[:_LISTED], *more]))
-    if not (has_keyboard() and sys.stderr.isatty()):
+    if not (reads_lines() and sys.stderr.isatty()):
         say("read them before you use git or an agent here, or undo the change with `shall rollback`.")
         return False
     termios.tcflush(0, termios.TCIFLUSH)

@@ -8,6 +8,7 @@ import secrets
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -15,11 +16,11 @@ from shall import snapshots
 from shall.config import private_folder
 from shall.core.errors import ShallError
 from shall.sandbox.base import sockets
-from shall.sandbox.base.egress import Egress, NetworkLog
-from shall.sandbox.base.environment import CERTIFICATE_VARIABLES
+from shall.sandbox.base.keyboard import has_keyboard
+from shall.sandbox.base.network_log import NetworkLog
 from shall.sandbox.base.outside import Outside, real, within
 from shall.sandbox.base.requests import Door
-from shall.sandbox.base.terminal import Terminal, has_keyboard
+from shall.sandbox.base.terminal import Terminal
 from shall.sandbox.credentials.relay import Relayed, attend_relay
 from shall.sandbox.credentials.ssh import Ssh
 from shall.sandbox.intercept import run_intercepted
@@ -29,7 +30,10 @@ from shall.sandbox.jail.launch import SHARED_HOST, Jailed, JailLaunch
 from shall.sandbox.plan import RunPlan, Wish, make_plan, records_folder
 from shall.sandbox.proxy.network import Network
 from shall.sandbox.questions import Questions
-from shall.sandbox.review import auditing, say, take_baseline, tell_refusals
+from shall.sandbox.review import auditing, say, take_baseline
+from shall.sandbox.summary.beside import written_beside
+from shall.sandbox.summary.paths import Attempts
+from shall.sandbox.summary.report import tell_outcome
 from shall.service.server import serve_connection
 
 DOOR_PORT = 31280
@@ -65,6 +69,8 @@ def run(outside: Outside, wish: Wish, env: Mapping[str, str]) -> int:
             Door(shared.getsockname()[1], secrets.token_hex(16)) if shared else _private_door(outside, wish)
         )
         plan = make_plan(outside, wish, launcher, guardian.folder, door)
+        for fault in plan.network.faults:
+            say(fault)
         _unpack(plan)
         session = _Session(plan, guardian, stack)
         if shared:
@@ -78,9 +84,8 @@ class _Session:
         self._plan, self._guardian, self._stack = plan, guardian, stack
         outside = plan.outside
         self._log = NetworkLog(records_folder(outside) / "network.jsonl")
-        certificates = [outside.env[name] for name in CERTIFICATE_VARIABLES if name in outside.env]
-        egress = Egress(outside.settings.options.network.allow)
-        self.network = Network(plan.door, plan.credentials, egress, self._log, certificates)
+        egress, authorities = plan.network.egress, plan.network.authorities
+        self.network = Network(plan.door, plan.credentials, egress, self._log, authorities)
         stack.callback(self.network.close)
 
     def run(self, wish: Wish, env: Mapping[str, str]) -> int:
@@ -88,7 +93,8 @@ class _Session:
         terminal = Terminal()
         headless = any(word.partition("=")[0] in ("-p", "--prompt") for word in wish.command[1:])
         attended = has_keyboard() and os.isatty(1) and not headless
-        self._open_sockets(Questions(plan.outside, env, attended, terminal.confirm))
+        attempts, began = Attempts(plan, env), time.time()
+        self._open_sockets(Questions(plan.outside, env, attended, terminal.confirm, attempts.note_event))
         published = [(self._stack.enter_context(_listen(a)), b) for a, b in _relayed(wish.published)]
         with self._started(plan.launch, terminal.streams, own_terminal=True) as running:
             for listener, port in published:
@@ -98,13 +104,19 @@ class _Session:
                 functools.partial(running.signal_all, n) for n in (signal.SIGSTOP, signal.SIGCONT)
             )
             wake = functools.partial(running.signal_command, signal.SIGCONT)
-            with snapshots.pausing_on_rollback(settings, pause, resume), terminal.relaying(wake):
+            with (
+                snapshots.pausing_on_rollback(settings, pause, resume),
+                terminal.relaying(wake, running.awaits_input),
+            ):
                 _pass_signals_on(running, terminal)
                 _allow_more_descriptors()
                 running.proceed()
                 status = running.wait()
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        tell_refusals(self._log)
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        if status:
+            attempts.note_command(wish.command, wish.cwd)
+        tell_outcome(plan, self._log, attempts.refused(), written_beside(plan, began), failed=status != 0)
         return status
 
     def serve(self, listener: socket.socket, handler: Handler) -> None:
@@ -170,7 +182,9 @@ def _listen(port: int) -> socket.socket:
 
 
 def _unpack(plan: RunPlan) -> None:
-    private_folder(plan.launch.jail.own_home)
+    jail = plan.launch.jail
+    for folder in (*jail.stand_ins.values(), *filter(None, [jail.scratch])):
+        private_folder(folder)
     for name, text in plan.files.items():
         path = plan.launch.kit / name
         private_folder(path.parent)
@@ -182,6 +196,15 @@ def _pass_signals_on(running: Jailed, terminal: Terminal) -> None:
     for number in _PASSED_ON:
         signal.signal(number, lambda number, frame: running.signal_command(number))
     signal.signal(signal.SIGWINCH, lambda number, frame: terminal.resize())
+
+    def suspend(number: int, frame: object) -> None:
+        running.signal_all(signal.SIGSTOP)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        signal.signal(number, suspend)
+        running.signal_all(signal.SIGCONT)
+
+    signal.signal(signal.SIGTSTP, suspend)
 
 
 def _allow_more_descriptors() -> None:

@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from shall.config import replace_file
 from shall.core.errors import ShallError
 from shall.sandbox import audit
 from shall.sandbox.base.environment import dummy, inherited
+from shall.sandbox.base.outside import within
 from shall.sandbox.base.requests import Door
 from shall.sandbox.describe import describe
 from shall.sandbox.jail import seatbelt
@@ -88,3 +90,49 @@ def test_the_audit_restores_what_changed_and_keeps_what_it_replaces(outside_with
     assert (project / ".git/config").read_bytes() == config
     assert not (project / ".claude").is_symlink()
     assert b"fsmonitor" in next(held.rglob("config")).read_bytes()
+
+
+def test_on_macos_loopback_is_open_but_for_what_listens_already(outside_with):
+    listing = (
+        "Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)\n"
+        "tcp4       0      0  127.0.0.1.31280        *.*                    LISTEN\n"
+        "tcp46      0      0  *.5432                 *.*                    LISTEN\n"
+        "tcp4       0      0  127.0.0.1.50123        127.0.0.1.5432         ESTABLISHED\n"
+        "udp6       0      0  ::1.8125               *.*\n"
+    )
+    busy = seatbelt.ports_in(listing)
+    assert busy == [5432, 8125, 31280]
+    jail = plan_of(outside_with()).launch.jail
+    rules = seatbelt.profile(jail, [31280], [], busy=busy).split("\n(")
+    outbound = [
+        (rule.split()[0], re.findall(r"localhost:([\d*]+)", rule)) for rule in rules if "remote ip" in rule
+    ]
+    assert outbound == [("allow", ["*"]), ("deny", ["5432", "8125", "31280"]), ("allow", ["31280"])]
+    assert '(remote ip "localhost:*")' not in seatbelt.profile(jail, [31280], [], busy=seatbelt.ports_in(""))
+
+
+def test_on_macos_temporary_files_have_a_writable_place(outside_with, monkeypatch):
+    monkeypatch.setattr("shall.sandbox.plan.SHARED_HOST", True)
+    launch = plan_of(outside_with()).launch
+    assert (launch.env["TMPDIR"], launch.env["TMPPREFIX"]) == ("/kit/tmp", "/kit/tmp/zsh")
+    rules = seatbelt.profile(launch.jail, [], []).split("\n(")
+    assert next(rule for rule in rules if '"/kit/tmp"' in rule).startswith("allow file-read* file-write*")
+
+
+def test_of_a_toolchain_in_the_home_the_code_is_shown_and_no_login(outside_with):
+    home = outside_with().home
+    code = ["sdk/go/pkg/tool/compile", "sdk/go/src/fmt/print.go", "jdk/lib/modules", "jdk/conf/security/a"]
+    code += [".rustup/toolchains/a/bin/rustc", ".nvm/versions/node/v1/bin/node", ".nvm/nvm.sh"]
+    code += [f".sdkman/candidates/maven/3/{name}" for name in ("bin/m2.conf", "boot/a.jar")]
+    rest = [
+        "go/src/private/a.go",
+        ".nvm/versions/node/v1/etc/npmrc",
+        ".sdkman/candidates/maven/3/conf/settings.xml",
+    ]
+    rest += [".local/share/mise/installs/node/1/etc/npmrc", ".local/share/uv/credentials/a"]
+    for name in (*code, *rest, "sdk/go/bin/go", "go/bin/tool", "jdk/bin/java"):
+        replace_file(home / name, b"")
+    jail = plan_of(outside_with(PATH=f"{home}/sdk/go/bin:{home}/go/bin", JAVA_HOME=f"{home}/jdk")).launch.jail
+    assert [
+        n for n in (*code, *rest) if within(home / n, jail.readable) and not within(home / n, jail.hidden)
+    ] == code

@@ -6,29 +6,14 @@ from fnmatch import fnmatchcase
 from shall.agents import AGENTS
 from shall.sandbox.base.outside import Outside
 
-CERTIFICATE_VARIABLES = (
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE"),
-    *("REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE", "PIP_CERT"),
-)
 _KEPT = (
-    *(
-        "PATH",
-        "USER",
-        "LOGNAME",
-        "SHELL",
-        "TZ",
-        "LANG",
-        "LANGUAGE",
-        "LC_*",
-        "CI",
-        "EDITOR",
-        "VISUAL",
-        "PAGER",
-    ),
+    *("PATH", "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LC_*", "CI"),
+    *("EDITOR", "VISUAL", "PAGER", "SSL_CERT_DIR", "NODE_USE_SYSTEM_CA"),
     *("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLORTERM", "NO_COLOR", "FORCE_COLOR"),
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "JAVA_HOME", "GOROOT"),
+    *("RUSTUP_TOOLCHAIN", "RBENV_ROOT", "RBENV_VERSION", "VOLTA_HOME", "MISE_*_VERSION", "ASDF_*_VERSION"),
     *("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "GH_HOST"),
-    *("DISABLE_TELEMETRY", "DO_NOT_TRACK", "DISABLE_ERROR_REPORTING", *CERTIFICATE_VARIABLES),
+    *("DISABLE_TELEMETRY", "DO_NOT_TRACK", "DISABLE_ERROR_REPORTING"),
     *(pattern for agent in AGENTS.values() for pattern in agent.sandboxing.kept_variables),
 )
 _SECRET = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(_|$)", re.IGNORECASE)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shall.agents import AGENTS
 from shall.config.load import PROJECT_FILE
-from shall.host.checkouts import checkout_at
+from shall.core.checkouts import checkout_at
 from shall.sandbox.base.outside import Outside, real, within
 
 SETTINGS_NAMES = (

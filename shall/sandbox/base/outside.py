@@ -6,14 +6,26 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from shall.config import Settings
 from shall.core.errors import ShallError
 from shall.sandbox.base.vault import stored_secrets
 
 
+class Remedy(NamedTuple):
+    """The setting that would allow what was refused, and its value. A list gets the value added."""
+
+    key: str
+    value: str = "true"
+
+
 class Forbidden(ShallError):
     """A request from inside that is not carried out. The message goes back in, so it holds no secret."""
+
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
 
 
 def within(path: Path, folders: Iterable[Path]) -> bool:

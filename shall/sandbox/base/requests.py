@@ -99,12 +99,20 @@ class Forward:
     secrets: tuple[str, ...] = field(default=(), repr=False)
     # Whether the sandbox chose the host, which must then be public and allowed.
     guarded: bool = False
+    verified: bool = True
     # What to say if the upstream wants a login.
-    if_unauthorized: str = ""
+    if_unauthorized: Forbidden | None = None
 
 
 def basic(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()
+
+
+def reads_as_text(secret: str) -> bool:
+    """Whether an answer could hold it by chance, as it could a local server's `placeholder` or `sk-1234`."""
+    words = re.split(r"[-_. ]", secret)
+    plain = all(re.fullmatch(r"([A-Za-z]?[a-z]{0,13}|[A-Z]{1,14})\d*", word) for word in words)
+    return plain and len(secret) <= 32 and (len(secret) < 16 or sum(map(str.isdigit, secret)) <= 4)
 
 
 class Scrubber:

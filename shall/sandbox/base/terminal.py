@@ -17,11 +17,17 @@ import tty
 from collections.abc import Callable, Iterator
 
 from shall.core.text import printable
+from shall.sandbox.base.keyboard import Keyboard, has_keyboard, reads_lines
 
 ANSWER_SECONDS = 120
 # Ends any escape sequence that the program left open, and resets colours and the character set.
 RESET = b"\x18\x1b\\\x1b[0m\x1b(B\x0f"
 _CTRL_Z = re.compile(rb"\x1a|\x1b\[(122;5u|27;5;122~)")
+# Any control sequence but those for colours, erasing and the cursor may be one that a terminal answers.
+_MAY_ASK = re.compile(rb"\x05|\xc2[\x90-\x9f]|\x1b(?!\[[\d;]*[A-HJKm]|\[\?25[hl]|\(B)")
+# With both, a terminal adds the carriage returns itself.
+_NEWLINES = termios.OPOST | termios.ONLCR
+_TICK = 0.05
 _REPORTS = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -33,26 +39,24 @@ def write_all(descriptor: int, data: bytes) -> None:
             select.select([], [descriptor], [])
 
 
-def has_keyboard() -> bool:
-    """Whether standard input is a terminal that we may read, which a background job may not."""
-    try:
-        return os.tcgetpgrp(0) == os.getpgrp()
-    except OSError:
-        return False
-
-
 class Terminal:
     """Stands in for those standard streams that are terminals. The others are passed on as they are."""
 
     def __init__(self) -> None:
         self._real = [stream for stream in (1, 2, 0) if os.isatty(stream)]
-        self._keyboard = has_keyboard()
+        self._has_keys, self._keyboard = has_keyboard(), Keyboard()
+        self._may_have_asked = False
+        self._echo = b""
+        self._group = 0
         self._screen = threading.Lock()
         self._answer: queue.Queue[bytes] | None = None
         self._near = self._far = -1
         if self._real:
             self._near, self._far = os.openpty()
-            termios.tcsetattr(self._far, termios.TCSANOW, termios.tcgetattr(self._real[0]))
+            # A pager, or the shell's line editor, may have set a mode of its own.
+            if (mode := termios.tcgetattr(self._real[0]))[tty.LFLAG] & termios.ICANON:
+                termios.tcsetattr(self._far, termios.TCSANOW, mode)
+            self._mode = termios.tcgetattr(self._far)
             self.resize()
 
     @property
@@ -66,7 +70,7 @@ class Terminal:
                 fcntl.ioctl(self._near, termios.TIOCSWINSZ, size)
 
     @contextlib.contextmanager
-    def relaying(self, wake: Callable[[], None]) -> Iterator[None]:
+    def relaying(self, wake: Callable[[], None], awaits_input: Callable[[], bool]) -> Iterator[None]:
         """To be entered once the sandbox has its streams, and left once it has ended."""
         if not self._real:
             yield
@@ -74,21 +78,24 @@ class Terminal:
         os.close(self._far)
         stopped, stop = os.pipe()
         output = threading.Thread(target=self._copy_output, args=[stopped], daemon=True)
-        with self._raw():
-            output.start()
-            if self._keyboard:
-                threading.Thread(target=self._copy_keys, args=[stopped, wake], daemon=True).start()
-            try:
-                yield
-            finally:
-                os.close(stop)
-                if answer := self._answer:
-                    answer.put(b"\x03")
-                output.join()
+        with contextlib.suppress(OSError):
+            self._group = os.tcgetpgrp(self._near)
+        output.start()
+        if self._has_keys:
+            threading.Thread(target=self._copy_keys, args=[stopped, wake, awaits_input], daemon=True).start()
+        try:
+            yield
+        finally:
+            os.close(stop)
+            if answer := self._answer:
+                answer.put(b"\x03")
+            output.join()
+            # Replies that the program drew from the terminal must not reach the shell as typed text.
+            self._keyboard.release(discard=self._may_have_asked)
 
     def confirm(self, question: str) -> bool | None:
         """Ask the person, while the sandbox's output waits. None if nobody is there."""
-        if not self._keyboard:
+        if not self._has_keys or not self._keyboard.take():
             return None
         with self._screen:
             self._answer = queue.Queue()
@@ -120,44 +127,58 @@ class Terminal:
                         self._show(line[-1:])
         return b""
 
-    @contextlib.contextmanager
-    def _raw(self) -> Iterator[None]:
-        if not self._keyboard:
-            yield
-            return
-        saved = termios.tcgetattr(0)
-        tty.setraw(0, termios.TCSADRAIN)
-        if 1 not in self._real:
-            # Another program in the pipeline writes to this terminal, and expects newlines to work.
-            mode = termios.tcgetattr(0)
-            mode[tty.OFLAG] = saved[tty.OFLAG]
-            termios.tcsetattr(0, termios.TCSADRAIN, mode)
-        try:
-            yield
-        finally:
-            # Flushed, so that replies which the program drew from the terminal do not reach the shell.
-            with contextlib.suppress(termios.error):
-                termios.tcsetattr(0, termios.TCSAFLUSH, saved)
-
     def _show(self, data: bytes) -> None:
         with contextlib.suppress(OSError):
             write_all(self._real[0], data)
+
+    def _follow_mode(self) -> None:
+        """A program that changes the mode wants single keys, and a shell with jobs wants Ctrl-C itself."""
+        if self._has_keys and not self._keyboard.is_taken:
+            with contextlib.suppress(termios.error, OSError):
+                changed = termios.tcgetattr(self._near) != self._mode or not reads_lines()
+                if changed or os.tcgetpgrp(self._near) not in (0, self._group):
+                    self._keyboard.take()
 
     def _copy_output(self, stopped: int) -> None:
         with contextlib.suppress(OSError):
             while self._near in select.select([self._near, stopped], [], [])[0]:
                 if not (data := os.read(self._near, 65536)):
                     return
+                # Before a prompt for a password is shown.
+                self._follow_mode()
+                self._may_have_asked = self._may_have_asked or bool(_MAY_ASK.search(data))
+                if echo := self._echo:
+                    data, self._echo = data.replace(echo, b"", 1), b""
+                with contextlib.suppress(termios.error):
+                    if termios.tcgetattr(self._real[0])[tty.OFLAG] & _NEWLINES == _NEWLINES:
+                        data = data.replace(b"\r\n", b"\n")
                 with self._screen:
                     self._show(data)
 
-    def _copy_keys(self, stopped: int, wake: Callable[[], None]) -> None:
+    def _copy_keys(self, stopped: int, wake: Callable[[], None], awaits_input: Callable[[], bool]) -> None:
         with contextlib.suppress(OSError):
-            while stopped not in select.select([0, stopped], [], [])[0] and (keys := os.read(0, 4096)):
-                if (answer := self._answer) is None:
-                    write_all(self._near, keys)
-                    # An agent that stops itself on Ctrl-Z has no shell in there to bring it back.
-                    if _CTRL_Z.search(keys):
-                        threading.Timer(0.5, wake).start()
-                else:
-                    answer.put(keys)
+            while stopped not in (ready := select.select([0, stopped], [], [], _TICK)[0]):
+                self._follow_mode()
+                if ready and self._keyboard.is_taken:
+                    if not (keys := os.read(0, 4096)):
+                        return
+                    self._pass_keys(keys, wake)
+                elif ready:
+                    if reads_lines() and awaits_input():
+                        self._pass_line(os.read(0, 4096))
+                    # Time for the reader to take it, before the next is weighed.
+                    select.select([stopped], [], [], _TICK / 2)
+
+    def _pass_line(self, line: bytes) -> None:
+        # The user's terminal has echoed it, and the one inside will again.
+        self._echo = line.replace(b"\n", b"\r\n")
+        write_all(self._near, line if line.endswith(b"\n") else line + self._mode[tty.CC][termios.VEOF])
+
+    def _pass_keys(self, keys: bytes, wake: Callable[[], None]) -> None:
+        if (answer := self._answer) is not None:
+            answer.put(keys)
+            return
+        write_all(self._near, keys)
+        # An agent that stops itself on Ctrl-Z has no shell in there to bring it back.
+        if _CTRL_Z.search(keys):
+            threading.Timer(0.5, wake).start()

@@ -7,25 +7,23 @@ import json
 import re
 import time
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
 from shall.sandbox.base.environment import dummy
-from shall.sandbox.base.outside import Forbidden, Outside
+from shall.sandbox.base.outside import Forbidden, Outside, Remedy
 from shall.sandbox.base.requests import Door, Forward, Request
 from shall.sandbox.credentials.sigv4 import Keys, authorization
+
+if TYPE_CHECKING:
+    from shall.sandbox.credentials.aws_services import AwsCall
 
 # Outside S3 the signature covers the body, which must therefore be held.
 MAX_BODY_BYTES = 100 * 1024 * 1024
 _SIGNED = re.compile(
-    r"AWS4-HMAC-SHA256 Credential=(\w+)/\d{8}/([a-z]{2,4}(?:-[a-z]+)+-\d)/([a-z][a-z0-9-]*)/aws4_request, ?"
-    r"SignedHeaders=([^,]+),.*"
+    r"AWS4-HMAC-SHA256 Credential=(\w+)/\d{8}/([a-z]{2,4}(?:-[a-z]+)+-\d)/([A-Za-z][A-Za-z0-9-]*)"
+    r"/aws4_request, ?SignedHeaders=([^,]+),.*"
 )
-# The services whose host is not SERVICE.REGION.
-_HOSTS = {
-    **{name: name for name in ("iam", "route53", "cloudfront", "budgets")},
-    **{name: f"api.{name}.{{}}" for name in ("ecr", "ecr-public", "sagemaker", "pricing")},
-    "ses": "email.{}",
-}
 _MINTING_ACTION = re.compile(
     r"assume.*|(create|get|generate|reset|update|upload|download|register).*"
     r"(token(withiam)?|tokenfor\w+|credentials?(foridentity|withiam)?|accesskey|apikey|keypair|loginprofile"
@@ -55,16 +53,30 @@ class Aws:
             "AWS_ACCESS_KEY_ID": self._dummy_id,
             "AWS_SECRET_ACCESS_KEY": dummy("AWS_SECRET_ACCESS_KEY"),
             "AWS_EC2_METADATA_DISABLED": "true",
+            # `data.127.0.0.1` leads nowhere, so the prefix is added outside.
+            "AWS_DISABLE_HOST_PREFIX_INJECTION": "true",
             **({"AWS_REGION": region, "AWS_DEFAULT_REGION": region} if region else {}),
         }
 
     def forward(self, request: Request) -> Forward:
+        from shall.sandbox.credentials.aws_services import identify
+
         signed = _SIGNED.fullmatch(request.headers["authorization"])
         if signed is None or signed[1] != self._dummy_id:
             raise Forbidden("this AWS request is not signed with the sandbox's own key and a known region")
         region, service = signed[2], signed[3]
-        digest = self._checked_digest(request, service)
-        endpoint = urlsplit(self._endpoint(service, region, request.path))
+        body = b"" if service == "s3" else request.whole_body(MAX_BODY_BYTES)
+        fields = parse_qsl(request.query) + parse_qsl(body.decode("latin-1"))
+        call = identify(service, request, dict(fields))
+        if call and (call.returns_keys or _MINTING_ACTION.fullmatch(call.operation.lower())):
+            raise Forbidden("requests that mint credentials are not passed on")
+        if service == "s3":
+            digest = _claimed_digest(request)
+        else:
+            self._check(request, service, fields)
+            digest = hashlib.sha256(body).hexdigest()
+        url, region = self._endpoint(call, service, region, request)
+        endpoint = urlsplit(url)
         keys = self._keys()
         headers = {name: value for name, value in request.headers.items() if name != "x-amz-security-token"}
         headers |= {"host": endpoint.netloc, "x-amz-date": datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ")}
@@ -80,21 +92,10 @@ class Aws:
             "aws", f"{endpoint.scheme}://{endpoint.netloc}", target, headers, (keys.secret, keys.session)
         )
 
-    def _checked_digest(self, request: Request, service: str) -> str:
-        """The hash of the body, for a request that may pass."""
-        if service == "s3":
-            digest = request.headers.get("x-amz-content-sha256", "")
-            if not digest or digest.startswith("STREAMING-AWS4"):
-                raise Forbidden(
-                    "uploads that sign each chunk cannot be signed again: turn chunked encoding off"
-                )
-            if "session" in dict(parse_qsl(request.query, keep_blank_values=True)):
-                raise Forbidden("requests that mint credentials are not passed on")
-            return digest
-        body = request.whole_body(MAX_BODY_BYTES)
+    def _check(self, request: Request, service: str, fields: list[tuple[str, str]]) -> None:
+        """By every action that the request names, since a server may not read it as botocore would."""
         if service != "monitoring":
             request.require_plain_body()
-        fields = parse_qsl(request.query) + parse_qsl(body.decode("latin-1"))
         actions = [value for name, value in fields if name.lower() == "action"]
         actions += request.headers.get("x-amz-target", "").split(",")
         path = request.plain_path()
@@ -111,18 +112,31 @@ class Aws:
             "deleterepository" in named
             and not self._outside.settings.options.sandbox.allow_repository_deletion
         ):
-            raise Forbidden("deleting a repository needs sandbox.allow_repository_deletion")
-        return hashlib.sha256(body).hexdigest()
+            raise Forbidden(
+                "deleting a repository needs sandbox.allow_repository_deletion",
+                Remedy("sandbox.allow_repository_deletion"),
+            )
 
-    def _endpoint(self, service: str, region: str, path: str) -> str:
-        env = self._outside.env
-        own = env.get(f"AWS_ENDPOINT_URL_{service.upper().replace('-', '_')}") or env.get("AWS_ENDPOINT_URL")
-        if own := own or self._profile().get("endpoint_url"):
-            return own
-        if service == "bedrock" and path.startswith("/model/"):
-            service = "bedrock-runtime"
-        host = _HOSTS.get(service, service + ".{}").format(region)
-        return f"https://{host}.amazonaws.com" + (".cn" if region.startswith("cn-") else "")
+    def _endpoint(
+        self, call: "AwsCall | None", service: str, region: str, request: Request
+    ) -> tuple[str, str]:
+        """The address, and the region to sign for."""
+        env, profile = self._outside.env, self._profile()
+        names = [f"AWS_ENDPOINT_URL_{service.upper().replace('-', '_')}", "AWS_ENDPOINT_URL"]
+        own = [
+            *map(env.get, [call.endpoint_variable, *names] if call else names),
+            profile.get("endpoint_url"),
+        ]
+        if url := next(filter(None, own), None):
+            return url, region
+        if call is None:
+            return f"https://{service}.{region}.amazonaws.com{'.cn' * region.startswith('cn-')}", region
+        fips, dual = (
+            (env.get(f"AWS_{key.upper()}") or profile.get(key, "")).lower() == "true"
+            for key in ("use_fips_endpoint", "use_dualstack_endpoint")
+        )
+        found = call.endpoint(region, request, fips=fips, dual=dual)
+        return found.url, found.region
 
     def _profile(self, variable: str = "AWS_CONFIG_FILE", file: str = "config") -> dict[str, str]:
         env = self._outside.env
@@ -150,3 +164,13 @@ class Aws:
                 ) from None
             self._cached = keys, time.time() + 300
         return self._cached[0]
+
+
+def _claimed_digest(request: Request) -> str:
+    """S3 signs the hash that a header gives, so its bodies can stream."""
+    digest = request.headers.get("x-amz-content-sha256", "")
+    if not digest or digest.startswith("STREAMING-AWS4"):
+        raise Forbidden("uploads that sign each chunk cannot be signed again: turn chunked encoding off")
+    if "session" in dict(parse_qsl(request.query, keep_blank_values=True)):
+        raise Forbidden("requests that mint credentials are not passed on")
+    return digest

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from shall.core.text import excerpt
 from shall.sandbox.base.frozen import GitFolders
-from shall.sandbox.base.outside import Forbidden, Outside
+from shall.sandbox.base.outside import Forbidden, Outside, Remedy
 
 MAX_PUSH_HEADER = 8 * 1024 * 1024
 _HOST = r"(?:(?P<user>[^/@]+)@)?(?P<host>\w[\w.-]*)"
@@ -98,7 +98,8 @@ class GitAccess:
         branch = ref.removeprefix("refs/heads/")
         if branch != ref and any(fnmatchcase(branch.lower(), pattern.lower()) for pattern in self.protected):
             raise Forbidden(
-                f"{excerpt(branch)} is a protected branch, and sandbox.allow_branch_deletion is not set"
+                f"{excerpt(branch)} is a protected branch, and sandbox.allow_branch_deletion is not set",
+                Remedy("sandbox.allow_branch_deletion"),
             )
 
     def check_push(self, read: Callable[[int], bytes]) -> None:
@@ -128,8 +129,11 @@ class GitAccess:
         return "".join(_config_lines(entries))
 
 
-def not_permitted(remote: GitRemote) -> str:
-    return f"{excerpt(remote.name)} is neither a remote of this project nor in network.repositories"
+def not_permitted(remote: GitRemote) -> Forbidden:
+    message = f"{excerpt(remote.name)} is neither a remote of this project nor in network.repositories"
+    # The agent chose the name, and a wildcard in it would allow far more.
+    plain = re.fullmatch(r"[\w.:/~@+-]+", remote.name) and ".." not in remote.name
+    return Forbidden(message, Remedy("network.repositories", remote.name) if plain else None)
 
 
 def _packets(read: Callable[[int], bytes]) -> Iterator[bytes]:

@@ -40,9 +40,9 @@ class GitOverHttp:
             try:
                 self._access.check_push(request.read)
             except Forbidden as refusal:
-                raise PushRefused(str(refusal)) from None
+                raise PushRefused(str(refusal), refusal.remedy) from None
         headers = dict(request.headers)
-        advice = (
+        advice = Forbidden(
             f"{server.address} wants a login that works: set GH_TOKEN, or a git credential helper outside"
         )
         forward = Forward("git", origin, request.target, headers, if_unauthorized=advice)

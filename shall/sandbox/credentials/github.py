@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 from shall.sandbox.base.environment import dummy
-from shall.sandbox.base.outside import Forbidden, Outside
+from shall.sandbox.base.outside import Forbidden, Outside, Remedy
 from shall.sandbox.base.requests import Forward, Request
 from shall.sandbox.credentials.git import GitAccess, GitRemote, not_permitted
 
@@ -91,11 +91,14 @@ class GitHub:
         if renamed := re.fullmatch("/branches/(.+)/rename", rest):
             self._access.check_deletion(f"refs/heads/{renamed[1]}")
         if not self._access.permits(repository):
-            raise Forbidden(not_permitted(repository))
+            raise not_permitted(repository)
 
     def _check_repository_deletion(self) -> None:
         if not self._outside.settings.options.sandbox.allow_repository_deletion:
-            raise Forbidden("deleting or giving away a repository needs sandbox.allow_repository_deletion")
+            raise Forbidden(
+                "deleting or giving away a repository needs sandbox.allow_repository_deletion",
+                Remedy("sandbox.allow_repository_deletion"),
+            )
 
     def _check_graphql(self, request: Request) -> None:
         request.require_plain_body()
@@ -109,6 +112,9 @@ class GitHub:
             raise Forbidden("this GraphQL request cannot be checked") from None
         # These name a branch by an opaque id, so a protected one cannot be told from another.
         if self._access.protected and re.search(r"\b(deleteRef|updateRefs)\b", query):
-            raise Forbidden("deleting a branch through GraphQL needs sandbox.allow_branch_deletion")
+            raise Forbidden(
+                "deleting a branch through GraphQL needs sandbox.allow_branch_deletion",
+                Remedy("sandbox.allow_branch_deletion"),
+            )
         if re.search(r"\bregenerate\w*(Codes|Token)\b", query):
             raise Forbidden("requests that mint credentials are not passed on")

@@ -49,6 +49,7 @@ class Relayed:
 def attend_relay(connection: socket.socket, runners: Mapping[str, Callable[[Relayed], int]]) -> None:
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
     try:
+        connection.sendall(b".")
         with connection.makefile("rb") as file:
             request = _parse(file.readline(MAX_REQUEST_BYTES))
         if len(streams) != 3:

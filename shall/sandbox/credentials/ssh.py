@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from shall.core.text import excerpt
-from shall.sandbox.base.egress import NetworkLog
-from shall.sandbox.base.outside import Forbidden, Outside
+from shall.sandbox.base.network_log import NetworkLog
+from shall.sandbox.base.outside import Forbidden, Outside, Remedy
 from shall.sandbox.credentials.git import GitAccess, GitRemote, not_permitted
-from shall.sandbox.credentials.relay import Relayed
+from shall.sandbox.credentials.relay import REFUSED_STATUS, Relayed
 
 _FLAGS = "46aCnqsTtvxi:l:o:p:"
 # Nothing is forwarded, nothing runs locally, and no prompt appears on the user's terminal.
@@ -93,26 +93,32 @@ class Ssh:
                 self._check_repository(login, git[2])
             else:
                 self._check_host(login)
-            self.log.note("ssh", login.name)
+            self.log.reached("ssh", login.name)
             if git and git[1] == "receive-pack":
-                return self._push(job, login)
-            return job.attend(self._start(login, job.streams, for_git=bool(git)))
+                status = self._push(job, login)
+            else:
+                status = job.attend(self._start(login, job.streams, for_git=bool(git)))
         except Forbidden as refusal:
-            self.log.note("ssh", login.name, str(refusal))
+            self.log.refused("ssh", login.name, refusal)
             raise
+        if status == REFUSED_STATUS:
+            self.log.failed("ssh", login.name, "ssh could not connect or log in")
+        return status
 
     def _check_repository(self, login: Login, path: str) -> None:
         wanted = GitRemote("ssh", login.user, login.host.lower(), login.port, path)
         users = {"", "git", *(r.user for r in self.access.remotes.values() if r.host == wanted.host)}
         permitted = login.user in users and self.access.permits(wanted)
         if login.flags or not (permitted or self._is_listed(login)):
-            raise Forbidden(not_permitted(wanted))
+            raise not_permitted(wanted)
 
     def _check_host(self, login: Login) -> None:
         if "git-lfs-authenticate" in login.command:
             raise Forbidden("git-lfs-authenticate mints a token, so it is not passed on")
         if not self._is_listed(login):
-            raise Forbidden(f"{login.name} is not in network.ssh_hosts")
+            raise Forbidden(
+                f"{login.name} is not in network.ssh_hosts", Remedy("network.ssh_hosts", login.name)
+            )
         if re.search(r"git[- ]receive-pack", login.command):
             raise Forbidden(f"`{excerpt(login.command)}` is a push that cannot be checked")
         self.clear(shlex.join(["ssh", login.destination, *filter(None, [login.command])]))

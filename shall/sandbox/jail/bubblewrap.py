@@ -1,11 +1,13 @@
 """A jail as arguments for bubblewrap."""
 
 import contextlib
+import itertools
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from shall.sandbox.base.outside import within
 from shall.sandbox.jail.layout import Jail
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
@@ -16,13 +18,14 @@ def arguments(jail: Jail) -> list[str]:
     return [*_ISOLATION, *steps, "--remount-ro", "/", "--chdir", str(jail.cwd), "--"]
 
 
+def mount_points(jail: Jail) -> list[Path]:
+    return [target for target, _ in _steps(jail)]
+
+
 def clear_mount_points(jail: Jail) -> None:
-    """Remove links from the agent's home where bwrap will mount: it would follow them before it confines."""
-    for target, _ in _steps(jail):
-        if target == jail.home or not target.is_relative_to(jail.home):
-            continue
-        path = jail.own_home
-        for name in target.relative_to(jail.home).parts:
+    """Remove the agent's links from where bwrap will mount: it would follow them before it confines."""
+    for (top, path), target in itertools.product(jail.stand_ins.items(), mount_points(jail)):
+        for name in target.parts[len(top.parts) :] if within(target, [top]) else ():
             path /= name
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                 mode = os.lstat(path).st_mode
@@ -38,7 +41,8 @@ def _steps(jail: Jail) -> list[tuple[Path, tuple[str, ...]]]:
 def _mounts(jail: Jail) -> Iterator[tuple[Path, tuple[str, ...]]]:
     for flag, fresh in (("--proc", "/proc"), ("--dev", "/dev"), ("--tmpfs", "/tmp"), ("--tmpfs", "/var/tmp")):
         yield Path(fresh), (flag, fresh)
-    yield jail.home, ("--bind", str(jail.own_home), str(jail.home))
+    for top, kept in jail.stand_ins.items():
+        yield top, ("--bind", str(kept), str(top))
     # Freezing an absent path would leave an empty file in the project. The audit covers those.
     frozen = [path for path in jail.frozen if os.path.exists(path)]
     pinned = [folder for folder in jail.pinned if any(path.is_relative_to(folder) for path in frozen)]

@@ -1,6 +1,7 @@
 """What must be visible for the user's programs to start, wherever they are installed."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,14 @@ CODE = (
     *("bin", "sbin", "lib", "lib64", "libexec", "include", "share", "ssl", "pyvenv.cfg"),
     *("versions", "version", "plugins", "pyenv.d", "rbenv.d", "installs", "Cellar", "opt"),
 )
+# What more of a prefix is code, by a path that marks the kind of install. ~/go has a `pkg` and a `src` too.
+_MARKED = {
+    "pkg/tool": ("pkg", "src", "api", "misc", "go.env", "VERSION"),
+    "lib/modules": ("conf", "jmods", "release"),
+    "bin/m2.conf": ("boot", "conf/logging", "conf/toolchains.xml"),
+    "bin/volta-shim": ("tools",),
+    "conda-meta": ("conda-meta/history", "etc/conda", "etc/profile.d", "*-conda-*"),
+}
 BIN_NAMES = ("bin", "sbin", "shims", "condabin")
 
 
@@ -52,6 +61,10 @@ class Installs:
         if found and not self._too_wide(found) and not within(found, self._visible):
             self.paths.add(found)
 
+    def show_all(self, folder: Path, pattern: str) -> None:
+        for path in folder.glob(pattern):
+            self.show(path)
+
     def add_search_path(self, search_path: str) -> None:
         for entry in filter(os.path.isabs, search_path.split(":")):
             folder = self.follow(Path(entry))
@@ -60,11 +73,12 @@ class Installs:
             if within(folder, self._untrusted):
                 self.add_virtualenv(folder.parent)
                 continue
-            self._add_folder(folder)
+            self.add_folder(folder)
             # Installers link their programs into folders such as ~/.local/bin.
-            if folder.is_dir() and (self._too_wide(folder.parent) or not (folder.parent / "lib").exists()):
-                for program in folder.iterdir():
-                    if os.path.islink(program) and not within(real(program), self._visible):
+            is_prefix = not self._too_wide(folder.parent) and (folder.parent / "lib").exists()
+            if folder.is_dir() and not (is_prefix and within(folder, self._visible)):
+                for program in _links_in(folder, leaving_prefix=is_prefix):
+                    if not within(real(program), self._visible):
                         self.add_program(program, search_path)
 
     def add_program(self, path: Path, search_path: str) -> None:
@@ -79,7 +93,7 @@ class Installs:
             if "node_modules" in hop.parts:
                 self.show(Path(*hop.parts[: hop.parts.index("node_modules") + 1]))
             elif hop.parent.name in BIN_NAMES:
-                self._add_folder(hop.parent)
+                self.add_folder(hop.parent)
         if interpreter := shutil.which(_interpreter(program), path=search_path):
             self.add_program(Path(interpreter).absolute(), search_path)
 
@@ -91,7 +105,7 @@ class Installs:
                 if os.path.islink(hop := link.with_name(name)) and real(hop) == real(link):
                     self.add_program(hop.parent / os.readlink(hop), "")
 
-    def _add_folder(self, folder: Path) -> None:
+    def add_folder(self, folder: Path) -> None:
         if folder in self._seen or within(folder, self._visible):
             return
         self._seen.add(folder)
@@ -100,11 +114,20 @@ class Installs:
         if folder.name in BIN_NAMES and not self._too_wide(prefix):
             for name in CODE:
                 self.show(prefix / name)
-        if prefix == self._home / ".cargo":
-            self.show(self._home / ".rustup")
+            for marker, patterns in _MARKED.items():
+                for pattern in patterns if os.path.exists(prefix / marker) else ():
+                    self.show_all(prefix, pattern)
 
     def _too_wide(self, folder: Path) -> bool:
         return folder in self._shared or self._home.is_relative_to(folder) or folder == Path("/tmp")
+
+
+def _links_in(folder: Path, *, leaving_prefix: bool) -> list[Path]:
+    """A prefix has hundreds of links to its own code, which is shown already."""
+    with os.scandir(folder) as listing:
+        links = {entry.path: os.readlink(entry) for entry in listing if entry.is_symlink()}
+    stays = re.compile(rf"[^/]+|\.\./({'|'.join(CODE)})/.*")
+    return [Path(link) for link, target in links.items() if not (leaving_prefix and stays.fullmatch(target))]
 
 
 def _interpreter(program: Path) -> str:

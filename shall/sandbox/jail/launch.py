@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shall.core.errors import ShallError
+from shall.sandbox.base import readers
 from shall.sandbox.jail import bubblewrap, seatbelt
 from shall.sandbox.jail.checks import probe
 from shall.sandbox.jail.layout import PYTHON, Jail
@@ -42,7 +43,11 @@ class JailLaunch:
             return [self.launcher, *bubblewrap.arguments(self.jail)]
         sockets = sorted(self.kit.glob("*.sock"))
         ports = [*self.ports, *self.published]
-        return [self.launcher, "-p", seatbelt.profile(self.jail, ports, sockets, terminal)]
+        return [
+            self.launcher,
+            "-p",
+            seatbelt.profile(self.jail, ports, sockets, terminal, seatbelt.busy_ports()),
+        ]
 
 
 def inside_command(kit: Path, script: str) -> list[str]:
@@ -144,6 +149,9 @@ class Jailed:
                     os.kill(pid, number)
             if number != signal.SIGSTOP:
                 return
+
+    def awaits_input(self) -> bool:
+        return SHARED_HOST or readers.awaits_input(_descendants(self.process.pid))
 
     def _receive(self) -> list[int] | None:
         data, extras, _, _ = self._channel.recvmsg(1, 4096)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import shall
 from shall.core.errors import ShallError
-from shall.sandbox.base.environment import CERTIFICATE_VARIABLES
 from shall.sandbox.base.outside import Outside, real, within
 from shall.sandbox.jail.installs import Installs
+from shall.sandbox.jail.toolchains import Toolchains
 
 SYSTEM = (
     ("/usr", "/bin", "/sbin", "/opt", "/nix", "/System", "/Library", "/Applications", "/etc", "/var/select")
@@ -20,7 +20,7 @@ SYSTEM = (
 )
 # These matter when the user is root, or when a folder above them is shown.
 _SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private")
-_HOME_SECRETS = (".ssh", ".aws", ".gnupg", ".netrc", ".git-credentials", ".config/gh")
+HOME_SECRETS = (".ssh", ".aws", ".gnupg", ".netrc", ".git-credentials", ".config/gh")
 # The interpreter itself and not a virtualenv's link to it: what runs inside needs only the standard library.
 PYTHON = real(sys.executable)
 
@@ -40,6 +40,19 @@ class Jail:
     cwd: Path
     # Files and folders that appear read-only in the home, by their path relative to it.
     placed: Mapping[str, Path] = field(default_factory=dict)
+    # Further folders that stand in for real ones, by the real one: the project's parent, outside the home.
+    beside: Mapping[Path, Path] = field(default_factory=dict)
+    # The temporary folder, where the sandbox cannot have a /tmp of its own.
+    scratch: Path | None = None
+
+    @property
+    def stand_ins(self) -> dict[Path, Path]:
+        return {self.home: self.own_home, **self.beside}
+
+    def kept_at(self, path: Path) -> Path | None:
+        """Where a write to `path` really lands, unless something is mounted there."""
+        found = (kept / path.relative_to(top) for top, kept in self.stand_ins.items() if within(path, [top]))
+        return next(found, None)
 
     @property
     def pinned(self) -> list[Path]:
@@ -53,10 +66,11 @@ def plan_jail(
     *,
     program: str,
     cwd: Path,
-    own_home: Path,
+    records: Path,
     store: Path | None,
     sensitive: Iterable[Path],
     shared: Mapping[str, Path],
+    toolchains: Toolchains,
 ) -> Jail:
     writable = _outermost([*outside.writable, *filter(None, [store])])
     private = _private_paths(outside)
@@ -70,14 +84,16 @@ def plan_jail(
     for path in outside.settings.options.sandbox.writable:
         _setting(outside, installs, path)
     _add_programs(installs, outside, program, cwd)
+    toolchains.show(installs)
     secrets = [*private, *map(Path, _SYSTEM_SECRETS), *Path("/etc/ssh").glob("*_key")]
-    secrets += [real(outside.home / name) for name in _HOME_SECRETS]
+    secrets += [real(outside.home / name) for name in HOME_SECRETS] + toolchains.secrets()
     found = [path for path in installs.paths if not within(path, secrets)]
     readable = _outermost(path for path in (*system, *wanted, *found) if not within(path, writable))
     # shall goes on importing its own code while the agent runs.
     own_code = [real(path) for path in (sys.prefix, sys.base_prefix, *shall.__path__)]
     frozen = [path for path in (*sensitive, *own_code) if within(path, writable) and path not in writable]
     shown = [*(path for path in readable if not outside.home.is_relative_to(path)), *writable]
+    parent = outside.project.parent
     return Jail(
         readable=readable,
         writable=writable,
@@ -89,9 +105,12 @@ def plan_jail(
         ),
         links={path: target for path, target in installs.links.items() if not within(path, shown)},
         home=outside.home,
-        own_home=own_home,
+        own_home=records / "home",
         cwd=cwd,
         placed={name: source for name, path in shared.items() if (source := installs.follow(path))},
+        beside={}
+        if within(parent, [outside.home, *shown]) or parent == Path("/")
+        else {parent: records / "beside"},
     )
 
 
@@ -146,9 +165,8 @@ def _add_programs(installs: Installs, outside: Outside, program: str, cwd: Path)
         installs.add_program(cwd / found, search_path)
     for name in (".venv", "venv"):
         installs.add_virtualenv(outside.project / name)
-    for name in CERTIFICATE_VARIABLES:
-        if os.path.isabs(outside.env.get(name, "")):
-            installs.show(Path(outside.env[name]))
+    for folder in filter(os.path.isabs, outside.env.get("SSL_CERT_DIR", "").split(":")):
+        installs.show(Path(folder))
 
 
 def _outermost(paths: Iterable[Path]) -> tuple[Path, ...]:

@@ -1,25 +1,33 @@
 """The sandbox's way out: tunnels to public hosts, and requests that are sorted to their routes."""
 
+import contextlib
 import re
 import socket
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from shall.sandbox.base import sockets
-from shall.sandbox.base.egress import Egress, NetworkLog
+from shall.sandbox.base.company import authority
+from shall.sandbox.base.egress import Egress
+from shall.sandbox.base.network_log import NetworkLog
 from shall.sandbox.base.outside import Forbidden
 from shall.sandbox.base.requests import Door, Forward, NeedsToken, Request
+from shall.sandbox.base.trust import Authorities
 from shall.sandbox.credentials.aws import Aws
 from shall.sandbox.credentials.git_http import GitOverHttp
 from shall.sandbox.credentials.github import GitHub
 from shall.sandbox.credentials.routes import Route, follow_route
+from shall.sandbox.registries.logins import Registries, Registry
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from shall.sandbox.proxy.reverse import ReverseProxy
 
 MAX_HEAD_BYTES = 16 * 1024
+_OPENED = b"HTTP/1.1 200 OK\r\n\r\n"
 _CONNECT = re.compile(r"CONNECT \[?(\S+?)\]?:(\d{1,5}) HTTP/1\.[01]\r?\n")
 
 
@@ -31,6 +39,9 @@ class Credentials:
     git: GitOverHttp | None = None
     github: GitHub | None = None
     aws: Aws | None = None
+    registries: Registries = field(default_factory=Registries)
+    # What the proxy shows to the clients of those registries.
+    certificate: "SSLContext | None" = None
 
 
 class Network:
@@ -40,10 +51,10 @@ class Network:
         credentials: Credentials,
         egress: Egress,
         log: NetworkLog,
-        certificates: Sequence[str] = (),
+        authorities: Authorities,
     ) -> None:
         self._door, self._credentials, self._egress, self._log = door, credentials, egress, log
-        self._certificates = certificates
+        self._authorities = authorities
         self._loading = threading.Lock()
         self._reverse: ReverseProxy | None = None
 
@@ -58,8 +69,16 @@ class Network:
             self._proxy().attend(connection, lambda request, absolute: github.forward(request))
 
     def attend_local_port(self, port: int, connection: socket.socket) -> None:
-        self._log.note("port", f"localhost:{port}")
-        sockets.join(connection, socket.create_connection(("localhost", port)))
+        if registry := self._credentials.registries.on_local_port(port):
+            self._attend_registry(connection, registry, guarded=False)
+            return
+        try:
+            service = socket.create_connection(("localhost", port))
+        except OSError as error:
+            self._log.failed("port", f"localhost:{port}", str(error))
+            return
+        self._log.reached("port", f"localhost:{port}")
+        sockets.join(connection, service)
 
     def close(self) -> None:
         if self._reverse:
@@ -70,7 +89,7 @@ class Network:
             if self._reverse is None:
                 from shall.sandbox.proxy.reverse import ReverseProxy
 
-                self._reverse = ReverseProxy(self._egress, self._log, self._certificates)
+                self._reverse = ReverseProxy(self._egress, self._log, self._authorities)
             return self._reverse
 
     def _route(self, request: Request, absolute: bool) -> Forward:
@@ -83,9 +102,24 @@ class Network:
             raise NeedsToken("the proxy's token is missing")
         if credentials.git and request.host in credentials.git.hosts:
             return credentials.git.forward(request)
-        return Forward(
-            "proxy", f"{request.scheme}://{request.host}", request.target, request.headers, guarded=True
-        )
+        origin = f"{request.scheme}://{request.host}"
+        named = Registry.at(origin)
+        if named and any(each.origin == named.origin for each in credentials.registries.with_login):
+            return credentials.registries.forward(named, request)
+        return Forward("proxy", origin, request.target, request.headers, guarded=True)
+
+    def _attend_registry(
+        self, connection: socket.socket, registry: Registry, *, guarded: bool = True
+    ) -> None:
+        def route(request: Request, absolute: bool) -> Forward:
+            return replace(self._credentials.registries.forward(registry, request), guarded=guarded)
+
+        try:
+            self._proxy().attend(
+                connection, route, self._credentials.certificate if registry.scheme == "https" else None
+            )
+        except OSError:
+            self._log.failed("registry", registry.place, "the program does not trust $SSL_CERT_FILE")
 
     def _tunnel(self, connection: socket.socket) -> bool:
         """Answer a CONNECT. True if it leads back to this door, as it does when a client ignores NO_PROXY."""
@@ -94,27 +128,48 @@ class Network:
         if wanted is None or not 0 < int(wanted[2]) < 2**16:
             _reply(connection, "400 Bad Request", "expected CONNECT HOST:PORT")
             return False
-        place = f"{wanted[1]}:{wanted[2]}"
+        host, port = wanted[1].lower(), int(wanted[2])
+        place = authority(host, port)
         given = re.search(r"^proxy-authorization:(.*)$", head, re.IGNORECASE | re.MULTILINE)
         if not self._door.admits(given[1].strip() if given else ""):
             _reply(connection, '407 Token Required\r\nProxy-Authenticate: Basic realm="shall"', "no token")
             return False
         if place == self._door.host:
-            connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            connection.sendall(_OPENED)
             return True
         try:
-            upstream = self._egress.open(wanted[1], int(wanted[2]))
+            self._connect(connection, host, port)
         except Forbidden as refusal:
-            self._log.note("proxy", place, str(refusal))
+            self._log.refused("proxy", place, refusal)
             _reply(connection, "403 Forbidden by shall", str(refusal))
         except OSError as error:
-            self._log.note("proxy", place)
+            self._log.failed("proxy", place, str(error))
             _reply(connection, "502 Bad Gateway", f"{place} cannot be reached: {error}")
-        else:
-            self._log.note("proxy", place)
-            connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-            sockets.join(connection, upstream)
         return False
+
+    def _connect(self, connection: socket.socket, host: str, port: int) -> None:
+        place = authority(host, port)
+
+        def opened() -> None:
+            self._log.reached("proxy", place)
+            with contextlib.suppress(OSError):
+                connection.sendall(_OPENED)
+
+        if registry := self._credentials.registries.at(host, port):
+            self._egress.addresses(host, port, registry.scheme)
+            connection.sendall(_OPENED)
+            self._attend_registry(connection, registry)
+        elif server := self._egress.company.server_for("https", host, port):
+            import asyncio
+
+            from shall.sandbox.proxy.chain import tunnel
+
+            self._egress.addresses(host, port)
+            asyncio.run(tunnel(connection, server, place, self._authorities.context, opened))
+        else:
+            upstream = self._egress.open(host, port)
+            opened()
+            sockets.join(connection, upstream)
 
 
 def _read_head(connection: socket.socket) -> str:

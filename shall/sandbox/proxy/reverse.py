@@ -1,49 +1,41 @@
 """The streaming HTTP proxy. It is imported at the first request, since aiohttp is slow to load."""
 
 import asyncio
-import contextlib
 import logging
 import socket
 import ssl
 import threading
-from collections.abc import AsyncIterator, Callable, Iterable
-from typing import TypeVar
+from collections.abc import AsyncIterator, Callable
 
 import aiohttp
 from aiohttp import web
-from yarl import URL
 
-from shall.core.threads import in_background
-from shall.sandbox.base.egress import Egress, NetworkLog
+from shall.sandbox.base.egress import Egress
+from shall.sandbox.base.network_log import NetworkLog
 from shall.sandbox.base.outside import Forbidden
-from shall.sandbox.base.requests import Forward, NeedsToken, Request, Scrubber
+from shall.sandbox.base.requests import Forward, NeedsToken, Request, Scrubber, reads_as_text
+from shall.sandbox.base.trust import Authorities
 from shall.sandbox.credentials.git_http import PushRefused
+from shall.sandbox.proxy.upstreams import UpstreamAnswer, Upstreams, cause_of_failure, in_thread
 
 # Takes the request, and whether it names its host in full, as one meant for a proxy does.
 Router = Callable[[Request, bool], Forward]
-_T = TypeVar("_T")
 _HOP_BY_HOP = frozenset(
     {"connection", "keep-alive", "proxy-connection", "proxy-authenticate"}
     | {"te", "trailer", "transfer-encoding", "upgrade", "expect"}
 )
-_NOT_ADDED = ("Accept", "Accept-Encoding", "Content-Type", "User-Agent")
 # Its own reports would land in the middle of the agent's screen.
 _SILENT = logging.Logger("shall.sandbox", logging.CRITICAL)
 
 
 class ReverseProxy:
-    def __init__(self, egress: Egress, log: NetworkLog, certificates: Iterable[str]) -> None:
-        self._egress, self._log = egress, log
-        self._tls = ssl.create_default_context()
-        for file in certificates:
-            with contextlib.suppress(OSError):
-                self._tls.load_verify_locations(file)
+    def __init__(self, egress: Egress, log: NetworkLog, authorities: Authorities) -> None:
+        self._log, self._upstreams = log, Upstreams(egress, authorities)
         self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(lambda loop, context: None)
-        self._session: aiohttp.ClientSession | None = None
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
-    def attend(self, connection: socket.socket, router: Router) -> None:
+    def attend(self, connection: socket.socket, router: Router, tls: ssl.SSLContext | None = None) -> None:
         """Serve the connection until it closes."""
         ended = threading.Event()
 
@@ -61,14 +53,13 @@ class ReverseProxy:
                 max_line_size=2**16,
                 max_field_size=2**16,
             )
-            await self._loop.connect_accepted_socket(server, connection.dup())
+            await self._loop.connect_accepted_socket(server, connection.dup(), ssl=tls)
 
         asyncio.run_coroutine_threadsafe(adopt(), self._loop).result()
         ended.wait()
 
     def close(self) -> None:
-        if self._session:
-            asyncio.run_coroutine_threadsafe(self._session.close(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._upstreams.close(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
 
     async def _answer(self, incoming: web.BaseRequest, router: Router) -> web.StreamResponse:
@@ -82,22 +73,25 @@ class ReverseProxy:
         try:
             if request.method in ("TRACE", "CONNECT"):
                 raise Forbidden(f"{request.method} is not passed on")
-            forward = await _in_thread(lambda: router(request, absolute))
+            forward = await in_thread(lambda: router(request, absolute))
             via, host = forward.via, forward.origin.partition("://")[2]
-            upstream = await self._send(forward, incoming.method, _body(peeked, incoming))
-            if upstream.status == 401 and forward.if_unauthorized:
-                upstream.close()
-                raise Forbidden(forward.if_unauthorized)
+            answer = await self._upstreams.send(forward, incoming.method, _body(peeked, incoming))
+            if answer.response.status == 401 and forward.if_unauthorized:
+                answer.response.close()
+                raise forward.if_unauthorized.with_traceback(None)
         except Forbidden as refusal:
-            self._log.note(via, host, str(refusal))
+            self._log.refused(via, host, refusal)
             return _refusal(refusal, request)
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            # The text of some errors quotes the headers.
-            cause = error if isinstance(error, OSError) else type(error).__name__
+            self._log.failed(via, host, cause := cause_of_failure(error))
             return web.Response(status=502, text=f"shall: {host} cannot be reached: {cause}\n")
-        self._log.note(via, host)
-        async with upstream:
-            return await _relay(upstream, incoming, Scrubber(forward.secrets))
+        self._log.reached(via, host, answer.response.status)
+        async with answer.response:
+            try:
+                return await _relay(answer, incoming)
+            except aiohttp.ClientPayloadError:
+                self._log.failed(via, host, "the answer broke off")
+                raise
 
     def _describe(self, incoming: web.BaseRequest, peeked: bytearray) -> tuple[Request, bool]:
         async def read(count: int) -> bytes:
@@ -124,47 +118,6 @@ class ReverseProxy:
 
         return Request(incoming.method, host.lower(), target, headers, wait_for, scheme), absolute
 
-    async def _send(
-        self, forward: Forward, method: str, body: AsyncIterator[bytes] | None
-    ) -> aiohttp.ClientResponse:
-        self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=self._tls, limit=0),
-            timeout=aiohttp.ClientTimeout(total=None, sock_connect=15),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            skip_auto_headers=_NOT_ADDED,
-            max_field_size=2**16,
-        )
-        origin = URL(forward.origin)
-        name = origin.raw_host or ""
-        headers = {k: v for k, v in forward.headers.items() if k != "proxy-authorization"}
-        headers["host"] = origin.raw_authority.rpartition("@")[2]
-        if forward.secrets:
-            # A compressed answer could not be searched for them.
-            headers["accept-encoding"] = "identity"
-        hosts = [name]
-        if forward.guarded:
-            hosts = await _in_thread(lambda: self._egress.addresses(name, origin.port or 0))
-        while True:
-            base = origin.with_user(None).with_host(hosts.pop(0))
-            try:
-                return await self._session.request(
-                    method,
-                    URL(str(base.origin()) + forward.target, encoded=True),
-                    headers=headers,
-                    data=body,
-                    allow_redirects=False,
-                    server_hostname=name if origin.scheme == "https" else None,
-                )
-            except aiohttp.ClientConnectorError:
-                if not hosts:
-                    raise
-
-
-async def _in_thread(work: Callable[[], _T]) -> _T:
-    """In a daemon thread, so that a hanging lookup or credential helper cannot hold up the exit."""
-    return await asyncio.wrap_future(in_background(work))
-
 
 def _body(peeked: bytearray, incoming: web.BaseRequest) -> AsyncIterator[bytes] | None:
     async def chunks() -> AsyncIterator[bytes]:
@@ -176,14 +129,16 @@ def _body(peeked: bytearray, incoming: web.BaseRequest) -> AsyncIterator[bytes] 
     return chunks() if incoming.body_exists else None
 
 
-async def _relay(
-    upstream: aiohttp.ClientResponse, incoming: web.BaseRequest, scrubber: Scrubber
-) -> web.StreamResponse:
+async def _relay(answer: UpstreamAnswer, incoming: web.BaseRequest) -> web.StreamResponse:
     """If the upstream breaks off, the error closes the connection, so a cut answer never looks whole."""
+    upstream, secrets = answer.response, answer.secrets
     response = web.StreamResponse(status=upstream.status)
+    dropped = {*_HOP_BY_HOP, *(("content-encoding", "content-length") if answer.unpacked else ())}
     for name, value in upstream.raw_headers:
-        if name.lower().decode() not in _HOP_BY_HOP:
-            response.headers.add(name.decode(), scrubber.whole(value).decode(errors="replace"))
+        if name.lower().decode() not in dropped:
+            response.headers.add(name.decode(), Scrubber(secrets).whole(value).decode(errors="replace"))
+    # An error may quote the key. In a model's text or a package, a key that is a mere word is that word.
+    scrubber = Scrubber(tuple(s for s in secrets if upstream.status >= 300 or not reads_as_text(s)))
     await response.prepare(incoming)
     async for chunk in upstream.content.iter_any():
         if data := scrubber.feed(chunk):

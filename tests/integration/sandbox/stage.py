@@ -8,14 +8,15 @@ import functools
 import os
 import shutil
 import socket
-import ssl
 import stat
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 
+from shall.sandbox.proxy.authority import certify
 from tests.integration.clients import TOOLS
 from tests.sandbox.upstream import Upstream
 
@@ -26,7 +27,11 @@ UID, GID = (54321, 54321) if IS_ROOT else (os.getuid(), os.getgid())
 NAMES = ("localhost", "github.com", "api.github.com", "git.example.test", "api.anthropic.com")
 NAMES += ("api.openai.com", "generativelanguage.googleapis.com", "s3.eu-west-1.amazonaws.com")
 NAMES += ("sts.eu-west-1.amazonaws.com", "iam.amazonaws.com", "dynamodb.eu-west-1.amazonaws.com")
+NAMES += ("registry.example.test", "bedrock-agent.eu-west-1.amazonaws.com")
+# Only the company's proxy can resolve these.
+BEHIND_PROXY = ("www.outside.test", "registry.outside.test", "model.outside.test")
 PATH = f"/usr/local/bin:/usr/bin:/bin:{TOOLS}/conda/bin:{TOOLS}/aws/bin"
+TOOLCHAINS = TOOLS / "toolchains"
 SHALL = [sys.executable, "-P", "-m", "shall"]
 _HOLDER = """
 import os, socket
@@ -50,14 +55,9 @@ def _way_in():
 
 @functools.cache
 def _certificate(folder):
-    names = ",".join(f"DNS:{name}" for name in NAMES)
-    command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
-    command += ["-subj", "/CN=stage", "-addext", f"subjectAltName={names}"]
-    subprocess.run(
-        [*command, "-keyout", "tls.key", "-out", "tls.pem"], cwd=folder, check=True, capture_output=True
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "tls.pem", folder / "tls.key")
+    """tls.pem is the authority, as a company would hand it out."""
+    authority, context = certify([*NAMES, *BEHIND_PROXY])
+    (folder / "tls.pem").write_text(authority)
     return context
 
 
@@ -86,7 +86,8 @@ class Stage(contextlib.ExitStack):
             "/",
             "/",
         ]
-        for name in ("passwd", "hosts"):
+        (self.folder / "nsswitch.conf").write_text("passwd: files\nhosts: files\n")
+        for name in ("passwd", "hosts", "nsswitch.conf"):
             command += ["--ro-bind", self.folder / name, f"/etc/{name}"]
         self._channel, theirs = socket.socketpair()
         with theirs:
@@ -111,6 +112,21 @@ class Stage(contextlib.ExitStack):
         return self.enter_context(
             Upstream(reply, self.listen(port), _certificate(self.folder) if tls else None)
         )
+
+    def serve_proxy(self, login):
+        """A real tinyproxy, which alone knows the hosts of BEHIND_PROXY. Returns its port and its log."""
+        port, log = 8888, self.folder / "proxy.log"
+        settings = f'Port {port}\nListen 127.0.0.1\nBasicAuth {login}\nLogLevel Connect\nLogFile "{log}"\n'
+        (self.folder / "proxy.conf").write_text(settings)
+        (self.folder / "proxy.hosts").write_text(f"127.0.0.1 {' '.join([*NAMES, *BEHIND_PROXY])}\n")
+        bwrap = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", self.folder / "proxy.hosts", "/etc/hosts"]
+        self.start(*bwrap, "--die-with-parent", "tinyproxy", "-d", "-c", self.folder / "proxy.conf")
+        for _ in range(600):
+            with self.socket() as client:
+                if client.connect_ex(("127.0.0.1", port)) == 0:
+                    return port, log
+            time.sleep(0.05)
+        raise TimeoutError("tinyproxy did not start")
 
     def serve_ssh(self):
         """A real sshd, which takes the key in ~/.ssh. Returns its port."""

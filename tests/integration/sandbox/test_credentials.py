@@ -153,7 +153,7 @@ for seen in json.load(sys.stdin):
 
 def test_aws_requests_are_signed_again_and_cannot_mint_keys(stage):
     identity = b"<R><GetCallerIdentityResult><Account>42</Account></GetCallerIdentityResult></R>"
-    bodies = {"sts": identity, "s3": b"", "dynamodb": b"{}"}
+    bodies = {"sts": identity, "s3": b"", "dynamodb": b"{}", "bedrock-agent": b"{}"}
     server = stage.serve(
         lambda seen: (200, {}, bodies[seen.headers["host"].split(".")[0]]), port=443, tls=True
     )
@@ -164,7 +164,8 @@ def test_aws_requests_are_signed_again_and_cannot_mint_keys(stage):
     output = stage.inside("""
         aws sts get-caller-identity --query Account
         echo data > file; aws s3 cp --quiet file 's3://bucket/a b+é'
-        aws dynamodb list-tables; ! aws sts get-session-token; ! aws iam create-access-key
+        aws dynamodb list-tables; aws bedrock-agent list-agents
+        ! aws sts get-session-token; ! aws iam create-access-key
     """)
     assert output.startswith('"42"')
     assert output.count("operation: shall: requests that mint credentials") == 2

@@ -10,7 +10,7 @@ from tests.integration.sandbox.test_running import until
 SECRET = "real-secret-4f1c9a7e"
 
 
-def ask_gate(stage, *commands, forged=""):
+def ask_gate(stage, *commands, forged="", whole=False):
     """The hook's answers inside, found as Claude Code would find the hook."""
     events = [
         {"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": str(stage.project)}
@@ -26,7 +26,8 @@ def ask_gate(stage, *commands, forged=""):
             print(flush=True)
     """
     output = stage.shall("run", "--", SHALL[0], "-c", program, stdin=json.dumps(events))
-    return [json.loads(line)["hookSpecificOutput"] for line in output.splitlines()]
+    lines = output.splitlines()[: len(commands)]
+    return output if whole else [json.loads(line)["hookSpecificOutput"] for line in lines]
 
 
 def decisions(answers):

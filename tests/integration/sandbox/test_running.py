@@ -28,7 +28,7 @@ def until(condition, seconds=30):
 class Screen:
     """`shall run` on a terminal of the test's."""
 
-    def __init__(self, stage, script):
+    def __init__(self, stage, script="", command=()):
         self.near, self.far = os.openpty()
         stage.callback(os.close, self.near)
         stage.callback(os.close, self.far)
@@ -37,17 +37,20 @@ class Screen:
         self.shown = ""
         take = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY)\n"
         take += "os.execv(sys.argv[1], sys.argv[1:])"
+        command = command or [*SHALL, "run", "--", "bash", "-c", script]
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.far)
-        self.process = stage.start(SHALL[0], "-c", take, *SHALL, "run", "--", "bash", "-c", script, **streams)
+        self.process = stage.start(SHALL[0], "-c", take, *command, **streams)
 
     def resize(self, rows, columns):
         fcntl.ioctl(self.near, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
     def expect(self, text):
+        """What was shown before it."""
         while text not in self.shown:
             assert select.select([self.near], [], [], 60)[0], self.shown
             self.shown += os.read(self.near, 4096).decode(errors="replace")
-        self.shown = self.shown.partition(text)[2]
+        before, _, self.shown = self.shown.partition(text)
+        return before
 
     def type(self, keys):
         os.write(self.near, keys.encode())

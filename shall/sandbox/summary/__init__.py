@@ -1,0 +1,1 @@
+"""What the person is told at exit: what was refused, and what was kept aside."""
