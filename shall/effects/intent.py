@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from shall.effects import marks
+
 _WORDS = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
 _DESTROYS = frozenset(
     "delete destroy drop dropdb erase flush flushall flushdb nuke obliterate purge teardown terminate "
@@ -25,7 +27,7 @@ _REHEARSES = frozenset(
     "test tests spec check lint build compile validate verify preview plan diff status list show help dry "
     "notes bench typecheck format fmt".split()
 )
-_ONLY_REPORT = frozenset(("--help", "--version", "--dry-run"))
+_OFF = frozenset(("none", "no", "off", "0"))
 _SECRET = re.compile(
     r"(?:^|_)(?:secret|token|password|passwd|passphrase|pass|credentials?|(?:api|access|private|secret)_?key"
     r"|(?<=_)key|(?<=_)pat|pgpassword|database_url|dsn)(?:_(?:base|id|value|prod|live|\d+))?$"
@@ -82,9 +84,13 @@ def names_a_secret(variable: str) -> bool:
 def only_reports(arguments: Sequence[str]) -> bool:
     """Whether, by common convention, these arguments make a program only print something."""
     flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    return ("false" not in flags and not _ONLY_REPORT.isdisjoint(flags)) or list(arguments) in (
-        ["-h"],
-        ["-V"],
-        ["version"],
-        ["help"],
+    if "false" in flags or "--no-dry-run" in flags:
+        return False
+    # Beside other words, `--version` may name one, as in `rollback --version 3`.
+    if "--version" in flags and all(word.startswith("-") for word in arguments):
+        return True
+    return list(arguments) in (["-h"], ["-V"], ["version"], ["help"]) or any(
+        flag == "--help"
+        or (flag == "--dry-run" and following.lower() not in _OFF and marks.is_known(following[:1]))
+        for flag, following in zip(flags, [*flags[1:], "-"], strict=False)
     )

@@ -1,15 +1,17 @@
-"""The one flag parser: a program's description and its words give effects."""
+"""A program's description and its words give effects."""
 
-import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
 
 from shall.effects import (
     Act,
     Connect,
     Deed,
+    Delete,
     Effect,
     Enter,
+    MayWrite,
+    Mirror,
     Prints,
     Read,
     Remote,
@@ -22,138 +24,17 @@ from shall.effects import (
     Write,
     marks,
 )
-from shall.programs import targets
+from shall.programs import screening, targets
+from shall.programs.parsing import Grammar, Parse, grammar_of, listed
 from shall.programs.spec import Effects, Invocation, Program, Role, edit, emptied
 
+# Past this many unlisted flags that may take a value, not every one is tried by itself.
+_MAX_DOUBTS = 6
 _OFF = ("false", "none", "no", "0")
-_KEPT_IN_DRY_RUN = (Read, Prints, Enter, Remote, Run, RunCode, RunFile, Unknown, Target)
+_KEPT_IN_DRY_RUN = (Read, Prints, Enter, Remote, Run, RunCode, RunFile, Unknown, Target, MayWrite)
+_READING = (Deed.QUERY, Deed.REVEAL_SECRET)
 # BSD tools take `--help` for a file name and go on, so effects on paths stay.
 _DROPPED_FOR_HELP = (Deed, Act, Unknown, RunTask, Connect, Target)
-
-
-@dataclass(frozen=True, eq=False)
-class _Grammar:
-    """A program's flags and subcommands by spelling, with what it inherits."""
-
-    program: Program
-    switches: frozenset[str]
-    options: Mapping[str, Role]
-    when: Mapping[str, Effects]
-    dry_run: frozenset[str]
-    subcommands: Mapping[str, Program]
-    any_flag: bool
-    single_dash: bool
-    abbreviates: bool
-    targets: Callable[[Invocation], Iterable[Target]] | None
-
-    def knows(self, flag: str) -> bool:
-        return flag in self.switches or flag in self.options
-
-    def tolerates(self, unlisted: str) -> bool:
-        if self.abbreviates and unlisted.startswith("--"):
-            known = (*self.switches, *self.options)
-            if any(flag.startswith(unlisted) and flag[len(unlisted)] != "-" for flag in known):
-                return False
-        return self.any_flag or unlisted in ("--help", "--version")
-
-
-@functools.cache
-def _grammar(program: Program, parent: _Grammar | None) -> _Grammar:
-    when = {flag: effects for flags, effects in program.when.items() for flag in flags.split()}
-    options: dict[str, Role] = dict.fromkeys(program.values.split())
-    options |= {flag: role for flags, role in program.options.items() for flag in flags.split()}
-    dry_run = frozenset(program.dry_run.split())
-    switches = frozenset(program.switches.split()) | dry_run | when.keys() - options.keys()
-    any_flag, single_dash = bool(program.any_flag), program.single_dash
-    if parent:
-        own = switches | options.keys()
-        options = {flag: role for flag, role in parent.options.items() if flag not in own} | options
-        switches |= parent.switches - own
-        dry_run |= parent.dry_run - own
-        when = {flag: effects for flag, effects in parent.when.items() if flag not in own} | when
-        any_flag = parent.any_flag if program.any_flag is None else any_flag
-        single_dash |= parent.single_dash
-    subcommands = {name: child for child in program.subcommands for name in child.names.split()}
-    abbreviates = program.abbreviates or bool(parent and parent.abbreviates)
-    targets = program.targets or (parent.targets if parent else None)
-    return _Grammar(
-        program, switches, options, when, dry_run, subcommands, any_flag, single_dash, abbreviates, targets
-    )
-
-
-@dataclass
-class _Parse:
-    grammar: _Grammar
-    path: list[str]
-    flags: list[tuple[str, str | None]] = field(default_factory=list)
-    operands: list[str] = field(default_factory=list)
-    effects: list[Effect] = field(default_factory=list)
-    dashes_at: int | None = None
-    # The last word was an unlisted flag, so the next one may be its value.
-    after_unlisted: bool = False
-
-    def read(self, words: Sequence[str]) -> None:
-        rest = iter(words)
-        for word in rest:
-            end = self.grammar.program.flags_end_at
-            if end == -1:
-                self.operands += [word, *rest]
-            elif word == "--":
-                self.dashes_at = len(self.operands)
-                self.operands += rest
-            elif word.startswith("-") and word != "-":
-                self._flag(word, rest)
-            elif not self.operands and word in self.grammar.subcommands:
-                self._descend(word, words)
-            else:
-                self.operands.append(word)
-                if end is not None and len(self.operands) > end:
-                    self.operands += rest
-
-    def _descend(self, name: str, words: Sequence[str]) -> None:
-        outer, siblings = self.grammar, self.grammar.subcommands
-        self.grammar = _grammar(siblings[name], self.grammar)
-        self.path.append(name)
-        # In `git -C DIR checkout`, the flag is git's, and has nothing to do with checkout's own `-C`.
-        own = _grammar(siblings[name], None)
-        self.flags = [
-            (flag, value) for flag, value in self.flags if not (own.knows(flag) and outer.options.get(flag))
-        ]
-        if self.after_unlisted:
-            following = words[words.index(name) + 1 :][:1]
-            if following and following[0] in siblings and following[0] not in self.grammar.subcommands:
-                self.effects.append(Unknown(f"the flag {self.flags[-1][0]}, which may take a value"))
-        self.after_unlisted = False
-
-    def _flag(self, word: str, rest: Iterator[str]) -> None:
-        grammar = self.grammar
-        name, equals, value = word.partition("=")
-        if word.startswith("--") or grammar.single_dash or (len(name) > 2 and grammar.knows(name)):
-            if grammar.single_dash and not grammar.knows(name) and grammar.knows(name[1:]):
-                name = name[1:]
-            self._note(name, value if equals else next(rest, "") if name in grammar.options else None)
-        elif word[1:].isdecimal() and not grammar.knows(word[:2]):
-            self.flags.append((word, None))  # A count, as in `head -5`.
-        else:
-            for position in range(1, len(word)):
-                flag = "-" + word[position]
-                if flag in grammar.options:
-                    attached = word[position + 1 :]
-                    self._note(flag, attached.removeprefix("=") or attached or next(rest, ""))
-                    break
-                if flag in grammar.program.glued.split():
-                    self._note(flag, word[position + 1 :] or None)
-                    break
-                self._note(flag, None)
-
-    def _note(self, flag: str, value: str | None) -> None:
-        self.flags.append((flag, value))
-        known = self.grammar.knows(flag)
-        self.after_unlisted = not known and value is None
-        if value is not None and (role := self.grammar.options.get(flag)):
-            self.effects += listed(role(value))
-        elif not known and not self.grammar.tolerates(flag):
-            self.effects.append(Unknown(f"the flag {flag}"))
 
 
 def effects_of(program: Program, words: Sequence[str], stdin: str | None = None) -> list[Effect]:
@@ -162,28 +43,88 @@ def effects_of(program: Program, words: Sequence[str], stdin: str | None = None)
 
 
 def interpret(
-    program: Program, words: Sequence[str], stdin: str | None, *, fed_by_file: bool = False
+    program: Program,
+    words: Sequence[str],
+    stdin: str | None,
+    *,
+    fed_by_file: bool = False,
+    in_secrets: Callable[[str], bool | None] = lambda text: None,
 ) -> tuple[Invocation, list[Effect]]:
-    parse = _Parse(_grammar(program, None), [words[0]])
+    """Where it is not known whether a flag takes a value, the command does what it does either way."""
+    blank = Invocation((), (), (), None, stdin, fed_by_file=fed_by_file, in_secrets=in_secrets)
+    parse = Parse(grammar_of(program, None), [words[0]])
     parse.read(words[1:])
+    call, effects = _effects(parse, blank)
+    for as_values in _other_readings(parse.doubts, len(words)):
+        other = Parse(grammar_of(program, None), [words[0]], as_values=as_values)
+        other.read(words[1:])
+        effects = _with_more(effects, _effects(other, blank)[1])
+    return call, effects
+
+
+def _other_readings(doubts: list[int], count: int) -> list[Container[int]]:
+    """Each flag alone takes a value, or all but that one, or all do."""
+    if not doubts:
+        return []
+    alone = [{place} for place in doubts[-_MAX_DOUBTS:]] if doubts[1:] else []
+    all_but = [set(doubts) - one for one in alone] if doubts[2:] else []
+    return [range(count), *alone, *all_but]
+
+
+def _with_more(effects: list[Effect], other: list[Effect]) -> list[Effect]:
+    seen = set(effects)
+    # What one reading only reads is not made suspect by the other.
+    other = [each for each in other if not (isinstance(each, MayWrite) and Read(each.path) in seen)]
+    here, there = _split_at_remote(effects)
+    other_here, other_there = _split_at_remote(other)
+    more = [effect for effect in other_here if effect not in seen and not _is_for_want_of_a_word(effect)]
+    runs_more = any(isinstance(effect, Run | RunCode) and effect not in seen for effect in other_there)
+    return [*here, *more, *there, *(other_there if runs_more else ())]
+
+
+def _is_for_want_of_a_word(effect: Effect) -> bool:
+    """A reading that leaves a command without its subcommand or its code is wrong, and adds no doubt."""
+    is_unseen = isinstance(effect, RunCode) and effect.text == marks.UNKNOWN
+    return is_unseen or isinstance(effect, Unknown | Prints) or effect is Deed.INTERACTIVE
+
+
+def _split_at_remote(effects: list[Effect]) -> tuple[list[Effect], list[Effect]]:
+    at = next((at for at, effect in enumerate(effects) if isinstance(effect, Remote)), len(effects))
+    return effects[:at], effects[at:]
+
+
+def _effects(parse: Parse, blank: Invocation) -> tuple[Invocation, list[Effect]]:
     grammar = parse.grammar
-    call = Invocation(
-        tuple(parse.path), parse.flags, parse.operands, parse.dashes_at, stdin, fed_by_file=fed_by_file
+    call = replace(
+        blank, path=tuple(parse.path), flags=parse.flags, operands=parse.operands, dashes_at=parse.dashes_at
     )
+    on = [flag for flag, value in call.flags if value is None or value.lower() not in _OFF]
+    own = list(_own_effects(grammar, call, [grammar.when[flag] for flag in on if flag in grammar.when]))
     # A folder option applies to the whole command, wherever it stands.
     effects = sorted(parse.effects, key=lambda effect: not isinstance(effect, Enter))
-    on = [flag for flag, value in call.flags if value is None or value.lower() not in _OFF]
-    effects += _own_effects(grammar, call, [grammar.when[flag] for flag in on if flag in grammar.when])
-    effects = list(dict.fromkeys(_onto_its_input(effects, grammar.program)))
-    kept = effects
+    effects += _screened(parse, own) if grammar.unlisted == "screened" else ()
+    kept = effects = list(dict.fromkeys(_onto_its_input([*effects, *own], grammar.program)))
     # npm and others read `--dry-run false` as one flag.
     if "false" not in call.operands:
         if _is_dry_run(grammar, call):
-            kept = [effect for effect in kept if isinstance(effect, _KEPT_IN_DRY_RUN) or effect is Deed.QUERY]
+            kept = [effect for effect in kept if isinstance(effect, _KEPT_IN_DRY_RUN) or effect in _READING]
         if _asks_for_help(grammar, call):
-            kept = [effect for effect in kept if not isinstance(effect, _DROPPED_FOR_HELP)]
+            # Another flag may have taken `--help` for its value, and shall's own safety allows no doubt.
+            stays = [Deed.DISARM] if call.flags[1:] else []
+            kept = [effect for effect in kept if effect in stays or not isinstance(effect, _DROPPED_FOR_HELP)]
     call = call if kept == effects else replace(call, rehearsal=True)
     return call, list(dict.fromkeys([*kept, *_targets(grammar, call, kept)]))
+
+
+def _screened(parse: Parse, own: list[Effect]) -> Iterator[Effect]:
+    found = list(screening.of_flags(parse.to_screen, own))
+    program, values = parse.grammar.program, {value for _, value, _ in parse.to_screen}
+    if own and not (program.operands or program.refine):
+        found += (
+            effect for word in parse.operands if word not in values for effect in screening.of_operand(word)
+        )
+    written = {effect.path for effect in own if isinstance(effect, Write | Mirror | Delete)}
+    return (effect for effect in found if not (isinstance(effect, MayWrite) and effect.path in written))
 
 
 def _onto_its_input(effects: list[Effect], program: Program) -> Iterator[Effect]:
@@ -195,7 +136,7 @@ def _onto_its_input(effects: list[Effect], program: Program) -> Iterator[Effect]
             yield effect
 
 
-def _targets(grammar: _Grammar, call: Invocation, effects: list[Effect]) -> Iterator[Target]:
+def _targets(grammar: Grammar, call: Invocation, effects: list[Effect]) -> Iterator[Target]:
     named = list(grammar.targets(call)) if grammar.targets else []
     yield from targets.reached(named, effects)
     for effect in effects:
@@ -203,7 +144,7 @@ def _targets(grammar: _Grammar, call: Invocation, effects: list[Effect]) -> Iter
             yield from targets.of_task(effect, named)
 
 
-def _is_dry_run(grammar: _Grammar, call: Invocation) -> bool:
+def _is_dry_run(grammar: Grammar, call: Invocation) -> bool:
     """The last of these flags decides, as in `--dry-run --no-dry-run`."""
     for flag, value in reversed(call.flags):
         if flag.replace("--no-", "--", 1) in grammar.dry_run - {flag}:
@@ -213,7 +154,7 @@ def _is_dry_run(grammar: _Grammar, call: Invocation) -> bool:
     return False
 
 
-def _asks_for_help(grammar: _Grammar, call: Invocation) -> bool:
+def _asks_for_help(grammar: Grammar, call: Invocation) -> bool:
     if grammar.subcommands and list(call.operands[:1]) == ["help"]:
         return True
     if ("--help", None) in call.flags:
@@ -225,7 +166,7 @@ def _asks_for_help(grammar: _Grammar, call: Invocation) -> bool:
     return lone in ("-h", "-help") and not call.operands and not grammar.knows(lone)
 
 
-def _own_effects(grammar: _Grammar, call: Invocation, instead: list[Effects]) -> Iterator[Effect]:
+def _own_effects(grammar: Grammar, call: Invocation, instead: list[Effects]) -> Iterator[Effect]:
     program = grammar.program
     for effects in instead or ([] if program.does is None else [program.does]):
         yield from listed(effects)
@@ -248,7 +189,3 @@ def _roles(program: Program, count: int) -> list[Role]:
         else:
             roles.append(role)
     return roles
-
-
-def listed(effects: Effects) -> Sequence[Effect]:
-    return effects if isinstance(effects, list | tuple) else [effects]  # type: ignore[list-item]

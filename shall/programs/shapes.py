@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from shall.effects import Deed, Effect, Mirror, Read, Run, RunTask, Target, Unknown, Write, marks
+from shall.effects.hosts import is_this_machine
 from shall.effects.intent import suggests_production
-from shall.programs.flags import listed
-from shall.programs.spec import Effects, Invocation, Program, Role, add_to, edit, wrapper
+from shall.programs.parsing import listed
+from shall.programs.spec import Effects, Invocation, Program, Role, add_to, built, edit, wrapper
 from shall.programs.targets import TESTS
 
 Refine = Callable[[Invocation], Iterable[Effect]]
@@ -17,11 +18,6 @@ Refine = Callable[[Invocation], Iterable[Effect]]
 Table: TypeAlias = Mapping[str, "Effects | Refine | Table | Program"]
 
 NOTHING: Effects = ()
-# No build is expected under such a name, so what is there may be somebody's work.
-_WRITTEN_BY_HAND = re.compile(
-    r"(\.(c|cc|cpp|h|hpp|rs|go|java|kt|swift|cs|py|rb|php|sh|[cm]?[jt]sx?|vue|md|rst|tex|sql|ya?ml|toml|env)"
-    r"|(^|/)(package\.json|Makefile|Dockerfile))$"
-)
 _SETTINGS = "--config --config-file --config-path --ignore-path --ignore --exclude --format --stdin-filename"
 
 
@@ -31,11 +27,8 @@ def output_file(path: str) -> Effects:
 
 def output(word: str) -> Effects:
     """Where a build or report goes. The same flags often name a format instead, as in `--output json`."""
+    word = re.sub(r"^[\w-]+[=:](?=[/~.])(?!//)", "", word)  # `json=/tmp/a`
     return built(word) if "/" in word or "." in word or not marks.is_known(word) else NOTHING
-
-
-def built(path: str) -> Write:
-    return Write(path) if _WRITTEN_BY_HAND.search(path) else add_to(path)
 
 
 def output_folder(path: str) -> Mirror:
@@ -102,10 +95,12 @@ def passes_on(program: str = "") -> Program:
 
 
 def tool(names: str, entries: Table, **fields: Any) -> Program:
-    """A program whose subcommand decides what it does, whatever flags come on top of those listed."""
+    """A program whose subcommand decides what it does."""
     if "refine" not in fields and not any("version" in key.split() for key in entries):
         entries = {**entries, "version": NOTHING}
-    return Program(names, subcommands=subcommands(entries), **{"any_flag": True, **fields})
+    if "refine" not in fields and not any("completion" in key.split() for key in entries):
+        entries = {**entries, "completion": NOTHING}
+    return Program(names, subcommands=subcommands(entries), screened=True, **fields)
 
 
 def plain(names: str, does: Effects | None = None, **fields: Any) -> Program:
@@ -113,9 +108,14 @@ def plain(names: str, does: Effects | None = None, **fields: Any) -> Program:
     return Program(names, does, any_flag=True, **fields)
 
 
+def screened(names: str, does: Effects | None = None, **fields: Any) -> Program:
+    """A program with more flags than are listed, of which a few could make it do more than `does`."""
+    return Program(names, does, screened=True, **fields)
+
+
 def worker(names: str, options: Mapping[str, Role] | None = None, **fields: Any) -> Program:
-    """A compiler, bundler or test runner. It runs the project's code, so no flag can add much to that."""
-    return plain(names, Deed.WORK, options={**OUTPUTS, **(options or {})}, **fields)
+    """A compiler, bundler or test runner, which runs the project's code."""
+    return screened(names, Deed.WORK, options={**OUTPUTS, **(options or {})}, **fields)
 
 
 def tester(names: str = "", options: Mapping[str, Role] | None = None, **fields: Any) -> Program:
@@ -184,6 +184,22 @@ def after_dashes(call: Invocation) -> Iterator[Effect]:
     """Runs what follows `--`, or all the operands if there is none."""
     if words := tuple(call.operands[call.dashes_at or 0 :]):
         yield Run(words)
+
+
+def exposed(flags: str) -> Refine:
+    """For a server that hands out credentials, data or a shell, and so must listen on this machine alone."""
+
+    def listens(call: Invocation) -> Iterator[Effect]:
+        for address in (each for value in call.values(flags) for each in value.split(",")):
+            host = re.sub(r"^\d+$|:\d+$", "", address.rpartition("://")[2]) or "localhost"
+            if host in ("0.0.0.0", "[::]", "::") or not is_this_machine(host):
+                yield Deed.LISTEN
+
+    return listens
+
+
+def private_server(names: str, flags: str, **fields: Any) -> Program:
+    return screened(names, Deed.SERVE, values=flags, refine=exposed(flags), **fields)
 
 
 def bare(alone: Effects, with_operands: Effects) -> Refine:

@@ -1,5 +1,6 @@
-"""How a program is described: as data that the one flag parser in `flags.py` reads."""
+"""How a program is described: as data that `parsing.py` and `flags.py` read."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import EllipsisType
@@ -10,6 +11,11 @@ from shall.effects import Delete, Effect, Read, Run, RunCode, Target, Write
 Effects = Effect | Sequence[Effect]
 # What a program does with one word. Most effect classes are roles: `Read`, `Write`, `Enter`, `Connect`.
 Role = Callable[[str], Effects] | None
+# No build is expected under such a name, so what is there may be somebody's work.
+_WRITTEN_BY_HAND = re.compile(
+    r"(\.(c|cc|cpp|h|hpp|rs|go|java|kt|swift|cs|py|rb|php|sh|[cm]?[jt]sx?|vue|md|rst|tex|sql|ya?ml|toml|env)"
+    r"|(^|/)(package\.json|Makefile|Dockerfile))$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +34,8 @@ class Invocation:
     rehearsal: bool = False
     # Whether that input is a file, which outlives the command, rather than a pipe or a heredoc.
     fed_by_file: bool = False
+    # Whether a secret variable's name or value holds this text, in any letter case. None: not known.
+    in_secrets: Callable[[str], bool | None] = lambda text: None
 
     def has(self, spellings: str) -> bool:
         wanted = spellings.split()
@@ -45,9 +53,9 @@ class Invocation:
 class Program:
     """A program or a subcommand. Strings hold names separated by spaces.
 
-    A subcommand inherits its parent's flags, `dry_run`, `any_flag` and flag style. The parent's `does`,
-    `operands` and `refine` apply only when no subcommand matches; if it has none of the three, an
-    unlisted subcommand is `Unknown`.
+    A subcommand inherits its parent's flags, `dry_run`, flag style and treatment of unlisted flags. The
+    parent's `does`, `operands` and `refine` apply only when no subcommand matches; if it has none of the
+    three, an unlisted subcommand is `Unknown`.
     """
 
     names: str
@@ -73,6 +81,8 @@ class Program:
     targets: Callable[[Invocation], Iterable[Target]] | None = None
     # Whether an unlisted flag is harmless, rather than `Unknown`. None inherits, and is false at the top.
     any_flag: bool | None = None
+    # Without `any_flag`, whether an unlisted flag is judged by its name and value, as `screening.py` does.
+    screened: bool = False
     # Whether `-abc` is one flag (Go, Terraform), rather than three.
     single_dash: bool = False
     # Whether it takes `--har` for `--hard`. We do not guess: the start of a listed flag is then `Unknown`.
@@ -97,6 +107,10 @@ def wrapper(names: str, *, skip: int = 0, in_project: bool = False, **fields: An
 
 def add_to(path: str) -> Write:
     return Write(path, "add")
+
+
+def built(path: str) -> Write:
+    return Write(path) if _WRITTEN_BY_HAND.search(path) else add_to(path)
 
 
 def edit(path: str) -> Write:

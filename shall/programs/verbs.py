@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from shall.effects import Deed, Effect, Read, Unknown, marks
-from shall.effects.intent import words_of
+from shall.effects.intent import names_a_secret, words_of
 from shall.programs.shapes import Refine, Table, subcommands
 from shall.programs.spec import Invocation, Program
 
@@ -20,7 +20,7 @@ _VERBS = {
     Deed.QUERY: f"""{" ".join(_ONLY_VERBS)} view status info logs log tail search find query scan read cat
         head history diff compare check validate verify lint preview plan wait watch whoami version count stat
         stats top tree du usage explain lookup filter exists estimate ping doctor current events metrics
-        health""",
+        health retrieve members""",
     Deed.CHANGE_SERVICE: """create new add set unset update edit modify patch put post apply replace rename
         move mv copy cp sync upload import restore start stop restart reboot resume suspend pause enable
         disable attach detach associate disassociate register deregister link unlink scale resize run exec
@@ -29,8 +29,9 @@ _VERBS = {
         change clone fork close reopen approve reject accept release deallocate drain cordon evict reindex
         repair rebuild reload refresh renew request assign unassign activate deactivate archive shutdown
         poweroff power kill insert push seed load use login logout schedule provision increase decrease expire
-        abandon recreate reimage generalize capture convert simulate seek ack recover undelete replay
-        resend""",
+        abandon recreate reimage generalize capture convert simulate seek ack recover undelete replay resend
+        resubmit redrive requeue reprocess reconcile backfill dispatch signal play fire subscribe unsubscribe
+        bind unbind join leave bootstrap produce mark resolve mute unmute""",
     Deed.DESTROY_SERVICE: """delete del destroy remove rm rmdir rb drop purge terminate erase wipe prune
         truncate flush flushall reset uninstall teardown down nuke empty clear deprovision decommission
         unpublish undeploy obliterate forget expunge""",
@@ -38,13 +39,25 @@ _VERBS = {
     Deed.CHANGE_ACCESS: "grant revoke authorize unauthorize invite share transfer rotate regenerate",
 }
 _DEEDS = {verb: deed for deed, verbs in _VERBS.items() for verb in verbs.split()}
+_ALSO_NOUNS = frozenset("events metrics health plan preview history usage stats query scan status".split())
 # These stand before the verb: `batch-delete-image`.
 _PREFIXES = frozenset(("batch", "bulk", "admin", "force"))
 _SECRETS = frozenset(
     "secret secrets password passwords token tokens credential credentials creds apikey kubeconfig".split()
 )
+# Where these words stand together, even a list has the values.
+_HANDS_OUT = re.compile(
+    r"(connection|key|auth) strings?\b|publishing (profiles|credentials)|\b(shared|admin|query) keys?\b"
+    r"|\b(list keys|sas token|ec2 credentials)\b"
+)
+_ABOUT_A_SECRET = frozenset(("policy", "metadata", "report", "balance"))
+# These hold settings by name, of which some are secret.
+_SETTINGS = frozenset("config configuration env var vars variable variables kv setting settings".split())
 # Listing secrets, or describing one, shows names and dates but no value.
-_SHOWS_VALUE = frozenset("get show view read cat print access reveal export decrypt download pull".split())
+_SHOWS_VALUE = frozenset(
+    "get show view read cat print access reveal export decrypt download pull retrieve".split()
+)
+_HOLD_VARIABLES = frozenset("env vars variables".split())
 _ACCESS = frozenset(
     "iam acl acls policy policies permission permissions role roles member members collaborator "
     "collaborators firewall".split()
@@ -59,7 +72,7 @@ _REVEALING_FLAGS = (
     "--show-values --include-value --include-values"
 )
 # Flags that take a value wherever they occur, so that the value is not taken for a verb.
-_VALUES = """--name --app --project --region --zone --location --profile --account --org --team --scope
+VALUES = """--name --app --project --region --zone --location --profile --account --org --team --scope
     --namespace --context --cluster --service --stage --env --environment --config --format --filter --query
     --output --limit --token --id --type --tag --label --message --description --title --file --cwd --dir
     --verbosity --log-level"""
@@ -69,6 +82,17 @@ def _verb_of(word: str) -> str:
     """`delete` for `delete`, `delete-bucket`, `batch-delete-image` and `deleteAll`."""
     pieces = words_of(word) if word.replace("-", "").replace("_", "").isalnum() else []
     return next((piece for piece in pieces if piece not in _PREFIXES), "")
+
+
+def _is_secret_setting(name: str) -> bool:
+    words = words_of(name[:200])
+    return names_a_secret("_".join(words)) or ("/" in name and not _SECRETS.isdisjoint(words))
+
+
+def setting(call: Invocation) -> Iterator[Effect]:
+    """For `config get NAME`."""
+    if any(_is_secret_setting(name) or marks.is_opaque(name) for name in call.operands):
+        yield Deed.REVEAL_SECRET
 
 
 def effects_of_verbs(words: Sequence[str], nouns: Sequence[str] = ()) -> Iterator[Effect]:
@@ -81,8 +105,13 @@ def effects_of_verbs(words: Sequence[str], nouns: Sequence[str] = ()) -> Iterato
         named.update(words_of(word))
         if rest and verb != word and _DEEDS.get(verb) is Deed.QUERY and verb not in _ONLY_VERBS:
             continue  # `health-checks` and `log-analytics` are nouns.
-        if verb in _SHOWS_VALUE and named & _SECRETS:
+        by_name = (named & _SETTINGS or not position) and any(map(_is_secret_setting, rest))
+        hands_out = _HANDS_OUT.search(" ".join(words_of(" ".join(words[: position + 1]))))
+        of_secrets = named & _SECRETS and not named & _ABOUT_A_SECRET
+        if (verb in _SHOWS_VALUE and (of_secrets or by_name)) or (verb in _ONLY_VERBS and hands_out):
             yield Deed.REVEAL_SECRET
+        elif verb in _SHOWS_VALUE and named & _HOLD_VARIABLES and not rest:
+            yield Unknown("all the variables, which may hold secrets")
         elif verb in _DEEDS:
             deed = _DEEDS[verb]
             yield Deed.CHANGE_ACCESS if deed is Deed.CHANGE_SERVICE and named & _ACCESS else deed
@@ -90,6 +119,10 @@ def effects_of_verbs(words: Sequence[str], nouns: Sequence[str] = ()) -> Iterato
             continue
         # This word may have been a noun (`logs delete`), and then the verb is still to come.
         yield from (_DEEDS[later] for later in rest if _DEEDS.get(later, Deed.QUERY) is not Deed.QUERY)
+        if word in _ALSO_NOUNS and rest[1:] and not any(_verb_of(later) in _DEEDS for later in rest):
+            yield Unknown(f"the subcommand {' '.join([word, *rest[:2]])}")
+        elif word in _ALSO_NOUNS and any(_verb_of(later) in _DEEDS for later in rest if "-" in later):
+            yield from effects_of_verbs(rest, [*nouns, *words[: position + 1]])
         if verb not in _ONLY_VERBS and any(_DEEDS.get(_verb_of(w)) is Deed.DESTROY_SERVICE for w in rest):
             yield Deed.DESTROY_SERVICE
         if verb in _SENDS:
@@ -132,5 +165,5 @@ def service(
     refine = by_verb(groups)
     children = subcommands(exceptions or {}, refine)
     return Program(
-        names, subcommands=children, refine=refine, values=f"{_VALUES} {values}", any_flag=True, **fields
+        names, subcommands=children, refine=refine, values=f"{VALUES} {values}", screened=True, **fields
     )

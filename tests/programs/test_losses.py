@@ -51,11 +51,19 @@ def test_a_named_file_is_replaced(line):
     assert ("src/a.c", "replace") in writes(line)
 
 
-@lines("sort -o a a; shuf -o a a; pandoc a -o a; convert a -resize 9 a; sed -i s/x/y/ a; prettier -w a")
+@lines(
+    """sort -o a a; shuf -o a a; pandoc a -o a; convert a -resize 9 a; sed -i s/x/y/ a; prettier -w a;
+    sed -n -i 1,5p a; sed -ni s/x/y/p a; perl -pi -e s/x/y/ a; perl -ni -e 'print if /x/' a;
+    gawk -i inplace '{sub(/x/, "y")} 1' a"""
+)
 def test_a_rewrite_from_its_own_content_is_an_edit(line):
     assert writes(line) == {("a", "edit")}
 
 
-@lines("uniq a a; xxd a a; dd if=a of=a conv=ucase; base64 -i a -o a; openssl enc -in a -out a")
+@lines(
+    """uniq a a; xxd a a; dd if=a of=a conv=ucase; base64 -i a -o a; openssl enc -in a -out a;
+    sed -n -i s/x/y/ a; sed -ni /help/d a; sed --quiet -i '' -e 's|p|q|g' a; sed -i d a; perl -ni -e s/x/y/ a;
+    perl -i -e s/x/y/ a; ruby -ni -e 'sub(/x/, "y")' a; gawk -i inplace '{sub(/x/, "y")}' a"""
+)
 def test_some_empty_their_input(line):
     assert Write("a", "replace", "", source="a") in effects(line)

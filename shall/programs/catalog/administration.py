@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, Read, RunCode, Unknown, Write, marks
-from shall.programs.shapes import NOTHING, Table, bare, command, group, plain, tool
+from shall.effects import Deed, Effect, Enter, Prints, Read, RunCode, Unknown, Write, marks
+from shall.programs.shapes import NOTHING, Table, bare, command, group, plain, screened, tool
 from shall.programs.spec import Invocation, Program, run_shell
+from shall.programs.verbs import setting
 
 _KEYS = {"Enter": "\n", "C-m": "\n", "Space": " ", "C-c": "\n"}
 
@@ -53,7 +54,7 @@ def _tmux_keys(call: Invocation) -> Iterator[Effect]:
 _PACKAGES: Table = {
     """list ls search se show info policy depends rdepends madison showpkg provides whatprovides repolist
     repoquery check-update changelog deps uses leaves outdated desc cat config doctor find
-    installed""": Deed.QUERY,
+    installed repos pkgnames showsrc changes remotes remote-info""": Deed.QUERY,
     """install in add reinstall remove rm del uninstall erase purge autoremove upgrade dist-upgrade
     full-upgrade build-dep refresh""": Deed.INSTALL_GLOBALLY,
     "update clean autoclean makecache": Deed.CHANGE_MACHINE,
@@ -69,65 +70,78 @@ PROGRAMS = (
         **_PACKAGES,
         "tap": bare(NOTHING, Deed.CHANGE_MACHINE),
         "untap link unlink pin unpin cleanup": Deed.CHANGE_MACHINE,
-        "shellenv audit style formulae casks tap-info missing": NOTHING,
+        "shellenv audit style log commands livecheck options formulae casks tap-info missing": NOTHING,
         "bundle": group({"check list": NOTHING}, does=Deed.INSTALL_GLOBALLY),
         "services": group({"list info": NOTHING}, refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
     }, values="--prefix --cellar --repository --cache", dry_run="--dry-run"),
-    plain(
+    screened(
         "dpkg", Deed.INSTALL_GLOBALLY,
-        when={"-l -L -s -S -c -I --list --listfiles --status --search --print-architecture": NOTHING},
+        when={"""-l -L -s -S -c -I --list --listfiles --status --search --print-architecture
+            --get-selections""": NOTHING},
     ),
-    plain("dpkg-query apt-file"),
-    plain("rpm", Deed.INSTALL_GLOBALLY, when={"-q --query": NOTHING}),
-    plain("pacman yay paru", refine=_pacman),
-    plain(
+    plain("dpkg-query"),
+    tool("apt-file apt-mark", {"search find list show showhold showmanual showauto": NOTHING}),
+    screened("rpm", Deed.INSTALL_GLOBALLY, when={"-q --query": NOTHING}, options={"--pipe": run_shell}),
+    screened("pacman yay paru", refine=_pacman),
+    screened(
         "add-apt-repository apt-key update-alternatives", Deed.CHANGE_MACHINE,
         when={"--list --display": NOTHING},
     ),
 
     tool("systemctl", {
-        """status show cat is-active is-enabled is-failed is-system-running list-units list-unit-files
-        list-timers list-sockets list-dependencies list-jobs get-default""": NOTHING,
+        "show": lambda call: [Deed.REVEAL_SECRET] if "Environ" in call.value("-p --property") else [],
+        """status list-machines cat is-active is-enabled is-failed is-system-running list-units
+        list-unit-files list-timers list-sockets list-dependencies list-jobs list-paths list-automounts
+        get-default""": NOTHING,
+        "show-environment": Prints(marks.ENVIRONMENT),
         """start stop restart reload try-restart reload-or-restart enable disable mask unmask kill
         daemon-reload reset-failed edit""": Deed.CHANGE_MACHINE,
         "poweroff reboot halt suspend hibernate kexec rescue emergency isolate": Deed.DISRUPT_MACHINE,
     }, values="-t --type --state -p --property -n"),
-    plain("service rc-service", refine=_service),
+    screened("service rc-service", refine=_service),
     tool("supervisorctl", {
         "status tail avail pid": NOTHING,
         "start stop restart reload update": Deed.CHANGE_MACHINE,
     }, values="-c"),
-    tool("hostnamectl timedatectl localectl loginctl resolvectl networkctl", {
-        "status show list list-sessions list-users list-timezones query": NOTHING,
+    tool("hostnamectl timedatectl localectl loginctl networkctl bootctl", {
+        """status show list list-sessions list-users list-timezones list-locales list-keymaps show-session
+        show-user timesync-status show-timesync""": NOTHING,
     }),
-    plain("nginx", Deed.CHANGE_MACHINE, values="-c -p -s -g", when={"-t -T -v -V": NOTHING}),
+    screened("nginx", Deed.CHANGE_MACHINE, values="-c -p -s -g", when={"-t -T -v -V": NOTHING}),
+    screened("apachectl apache2ctl httpd", Deed.CHANGE_MACHINE, when={"-t -S -M -v -V": NOTHING}),
+    screened("haproxy", Deed.LISTEN, when={"-c -v": NOTHING}),
+    tool("fail2ban-client", {"status ping get banned": NOTHING}, does=Deed.CHANGE_MACHINE),
+    tool("btrfs", {
+        "filesystem fi subvolume sub device scrub": {"show df du usage list stats status": NOTHING},
+    }),
     tool("caddy", {"validate fmt adapt": Deed.WORK, "run start file-server reverse-proxy": Deed.LISTEN}),
-    plain(
+    screened(
         "crontab", values="-u", refine=_crontab,
         examples={"crontab -l": [], "crontab -": [Deed.DISRUPT_MACHINE]},
     ),
-    plain("shutdown reboot halt poweroff telinit", Deed.DISRUPT_MACHINE),
+    plain("shutdown reboot halt poweroff telinit", Deed.DISRUPT_MACHINE, switches="-h"),
     plain(
         """useradd userdel usermod adduser deluser groupadd groupdel groupmod gpasswd passwd chpasswd chsh
         visudo setenforce""",
         Deed.DISRUPT_MACHINE,
     ),
-    plain(
+    screened(
         "modprobe insmod rmmod swapon swapoff renice umount fusermount at batch", Deed.CHANGE_MACHINE,
         when={"--show": NOTHING},
     ),
-    plain("mount losetup", values="-t -o", refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
-    plain(
-        "iptables ip6tables", Deed.DISRUPT_MACHINE, values="-t", when={"-L --list -S --list-rules": NOTHING},
+    screened("mount losetup", values="-t -o", refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
+    screened(
+        "iptables ip6tables", Deed.DISRUPT_MACHINE, values="-t",
+        when={"-L --list -S --list-rules -C --check": NOTHING, "-F -Z -X -A -I -D -P": Deed.DISRUPT_MACHINE},
     ),
     tool("ufw nft", {"status list show": NOTHING}, does=Deed.DISRUPT_MACHINE),
 
-    plain(
+    screened(
         """mkfs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.exfat mkfs.ntfs
         mkfs.f2fs mke2fs mkswap newfs newfs_apfs newfs_hfs newfs_msdos""",
         refine=_make_file_system,
     ),
-    plain("fdisk sfdisk gdisk sgdisk cfdisk parted", Deed.WRITE_DEVICE, when={"-l --list": NOTHING}),
+    screened("fdisk sfdisk gdisk sgdisk cfdisk parted", Deed.WRITE_DEVICE, when={"-l --list": NOTHING}),
     plain("wipefs blkdiscard lvremove vgremove pvremove pvcreate lvreduce", Deed.WRITE_DEVICE),
     tool("cryptsetup", {"status luksDump": NOTHING, "luksFormat erase luksErase": Deed.WRITE_DEVICE}),
     tool("zfs zpool", {
@@ -150,6 +164,8 @@ PROGRAMS = (
                 options={"-c": Enter}, flags_end_at=0, refine=_tmux_window,
             ),
             "send-keys send": _tmux_keys,
+            "show-environment showenv":
+                lambda call: setting(call) if call.operands else [Prints(marks.ENVIRONMENT)],
             "kill-session kill-window kill-pane": Deed.SIGNAL,
             "kill-server": Deed.DISRUPT_MACHINE,
             "attach attach-session a": Deed.INTERACTIVE,
@@ -160,6 +176,7 @@ PROGRAMS = (
             "tmux capture-pane -p -t web": [],
         },
     ),
+    tool("zellij", {"list-sessions ls": NOTHING}, does=Deed.INTERACTIVE),
     Program(
         "screen", Deed.INTERACTIVE, any_flag=True, single_dash=True,
         when={"-ls -list": NOTHING, "-X -dmS -dm": Unknown("what the screen session runs")},

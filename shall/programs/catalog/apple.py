@@ -2,7 +2,19 @@
 
 from collections.abc import Iterator
 
-from shall.effects import ChangeMode, Deed, Effect, Read, Run, RunCode, RunFile, RunTask, Unknown, Write
+from shall.effects import (
+    ChangeMode,
+    Deed,
+    Effect,
+    Read,
+    Run,
+    RunCode,
+    RunFile,
+    RunTask,
+    Unknown,
+    Write,
+    marks,
+)
 from shall.programs.shapes import (
     NOTHING,
     command,
@@ -11,11 +23,13 @@ from shall.programs.shapes import (
     output,
     plain,
     runs,
+    screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, Program, add_to, edit, read_tree, wrapper
+from shall.programs.spec import Invocation, Program, add_to, built, edit, read_tree, wrapper
+from shall.programs.verbs import setting
 
 
 def _swift_run(call: Invocation) -> Iterator[Effect]:
@@ -37,13 +51,31 @@ def _plutil(call: Invocation) -> Iterator[Effect]:
 
 
 def _plist_buddy(call: Invocation) -> Iterator[Effect]:
-    prints = all(text.lower().startswith("print") for text in call.values("-c"))
+    prints = call.has("-c") and all(text.lower().startswith("print") for text in call.values("-c"))
     yield from map(Read if prints else edit, call.operands)
+
+
+def _ditto(call: Invocation) -> Iterator[Effect]:
+    """It merges into the destination, and replaces what has the same name."""
+    for source in call.operands[:-1]:
+        target = call.operands[-1]
+        yield Write(target) if call.has("-c") else Write(target, "unpack", source=source)
 
 
 def _xattr(call: Invocation) -> Iterator[Effect]:
     if call.has("-d -w -c"):
         yield from (ChangeMode(path, call.has("-r")) for path in call.operands[-1:])
+
+
+def _directory_service(call: Invocation) -> Iterator[Effect]:
+    """`dscl SOURCE VERB ...`, where the verb may have a dash."""
+    if "".join(call.operands[1:2]).lstrip("-") not in ("read", "readall", "list", "ls", "search"):
+        yield Deed.CHANGE_MACHINE
+
+
+def _firmware_variables(call: Invocation) -> Iterator[Effect]:
+    if any("=" in word or marks.is_opaque(word) for word in call.operands):
+        yield Deed.CHANGE_MACHINE
 
 
 def _sips(call: Invocation) -> Iterator[Effect]:
@@ -54,7 +86,7 @@ def _sips(call: Invocation) -> Iterator[Effect]:
 def _reads_settings(call: Invocation) -> Iterator[Effect]:
     """These take their verb as a flag or as a word: `-getdnsservers`, `-listallhardwareports`, `status`."""
     verbs = [flag.lstrip("-") for flag, _ in call.flags] or call.operands[:1]
-    if not all(verb.startswith(("g", "list", "status", "dns", "proxy")) for verb in verbs):
+    if not all(verb.startswith(("g", "list", "status", "dns", "proxy", "nwi")) for verb in verbs):
         yield Deed.CHANGE_MACHINE
 
 
@@ -72,14 +104,20 @@ PROGRAMS = (
         "xcodebuild", single_dash=True, options={"-derivedDataPath -archivePath -resultBundlePath": output},
     ),
     worker(
-        """xcodegen xcbeautify xcpretty tuist periphery xcresulttool xccov actool ibtool dsymutil lipo
-        sourcery swiftgen carthage""",
+        """xcodegen xcbeautify xcpretty tuist periphery xcresulttool xccov actool ibtool dsymutil sourcery
+        swiftgen carthage""",
     ),
+    screened("lipo vtool dyld_info", single_dash=True, options={"-o -output": built}),
+    tool("agvtool", {
+        "what-version vers what-marketing-version mvers": NOTHING,
+        "next-version bump new-version new-marketing-version": edit("."),
+    }, single_dash=True),
     linter("swiftlint swift-format", fix="--fix --autocorrect -i --in-place"),
     formatter("swiftformat", check="--lint --dryrun"),
     Program(
         "xcrun", single_dash=True, values="--sdk -sdk --toolchain", flags_end_at=0, refine=_xcrun,
-        switches="-f --find -find --show-sdk-path --show-sdk-version --show-sdk-platform-path",
+        switches="""-f --find -find --show-sdk-path --show-sdk-version --show-sdk-platform-path
+            --show-sdk-build-version --show-sdk-platform-version -v -l -n""",
     ),
     tool("simctl", {
         "list listapps get_app_container getenv appinfo": NOTHING,
@@ -95,28 +133,37 @@ PROGRAMS = (
         "search outdated list env": NOTHING,
         "trunk": {"push deprecate": Deed.PUBLISH, "delete": Deed.DESTROY_SERVICE},
     }),
-    plain("xcode-select", Deed.CHANGE_MACHINE, when={"-p --print-path -v": NOTHING}),
-    plain(
+    screened("xcode-select", Deed.CHANGE_MACHINE, when={"-p --print-path -v": NOTHING}),
+    screened(
         "codesign", values="-s --sign --entitlements",
         refine=lambda call: map(edit, call.operands) if call.has("-s --sign --remove-signature") else [],
     ),
-    plain("altool", Deed.QUERY, when={"--upload-app --upload-package": Deed.PUBLISH}),
+    screened("altool", Deed.QUERY, when={"--upload-app --upload-package": Deed.PUBLISH}),
 
-    plain(
-        """sw_vers system_profiler vm_stat ioreg mdfind mdls memory_pressure pbpaste lsappinfo say afplay
-        sample""",
-    ),
-    plain("pbcopy xclip xsel wl-copy", operands=Read, values="-selection", single_dash=True),
+    plain("sw_vers system_profiler vm_stat ioreg mdfind mdls pbpaste afplay kextstat java_home hostinfo"),
+    screened("memory_pressure lsappinfo say sample powermetrics qlmanage", single_dash=True),
+    tool("fdesetup", {"status list": NOTHING}, does=Deed.DISRUPT_MACHINE),
+    tool("xcodes", {"list installed": NOTHING, "install uninstall select": Deed.INSTALL_GLOBALLY}),
+    tool("devicectl xctrace", {"list": NOTHING}),
+    screened("atos assetutil", single_dash=True, values="-o -arch -l"),
+    tool("stapler", {"validate": NOTHING, "staple": command(operands=edit)}),
+    Program("spctl", switches="-a --assess -v --verbose --status", values="-t --type --context"),
+    tool("notarytool", {"history log info": Deed.QUERY, "submit": Deed.PUBLISH}),
+    screened("pbcopy xclip xsel wl-copy", operands=Read, values="-selection", single_dash=True),
     wrapper("caffeinate", switches="-d -i -m -s -u", values="-t -w"),
-    plain("screencapture", operands=Write, values="-t -T -R -l -D"),
-    plain("sips", values="-g --getProperty", options={"-o --out": Write}, refine=_sips),
-    plain("plutil", single_dash=True, options={"-o": output}, refine=_plutil),
-    plain("PlistBuddy", values="-c", refine=_plist_buddy),
-    plain("xattr", refine=_xattr),
-    plain("ditto", operands=(read_tree, ..., add_to)),
-    plain("osascript", Unknown("an AppleScript, which can control any application")),
+    screened("screencapture", operands=Write, values="-t -T -R -l -D"),
+    screened("sips", values="-g --getProperty", options={"-o --out": Write}, refine=_sips),
+    screened("plutil", single_dash=True, options={"-o": output}, refine=_plutil),
+    Program("PlistBuddy", switches="-x", values="-c", refine=_plist_buddy),
+    screened("xattr", refine=_xattr),
+    screened(
+        "ditto", switches="-c -k -x -V -v --keepParent --sequesterRsrc --rsrc --norsrc",
+        operands=(read_tree, ..., None), refine=_ditto,
+    ),
+    screened("osascript", Unknown("an AppleScript, which can control any application")),
     tool("defaults", {
-        "read read-type domains find": NOTHING,
+        "read": setting,
+        "read-type domains find": NOTHING,
         "write import rename": Deed.CHANGE_MACHINE,
         "delete": lambda call: [Deed.CHANGE_MACHINE if call.operands[1:] else Deed.DISRUPT_MACHINE],
     }, single_dash=True),
@@ -127,15 +174,25 @@ PROGRAMS = (
         "reboot": Deed.DISRUPT_MACHINE,
     }),
     tool("log", {"show stream stats": NOTHING, "erase config": Deed.CHANGE_MACHINE}),
-    plain("networksetup systemsetup pmset scutil spctl csrutil", single_dash=True, refine=_reads_settings),
-    plain(
+    screened("networksetup systemsetup pmset scutil csrutil", single_dash=True, refine=_reads_settings),
+    screened(
         "softwareupdate installer", Deed.INSTALL_GLOBALLY, single_dash=True,
         when={"-l --list --history": NOTHING},
     ),
-    plain("pkgutil", when={"--forget": Deed.CHANGE_MACHINE}),
-    plain("tccutil dscl nvram mdutil", Deed.CHANGE_MACHINE),
+    screened(
+        "pkgutil", when={"--forget": Deed.CHANGE_MACHINE}, switches="--expand --expand-full --flatten",
+        refine=lambda call: map(add_to, call.operands[1:2] if not call.has("--files --pkg-info") else ()),
+    ),
+    screened("tccutil", Deed.CHANGE_MACHINE),
+    Program("dscl", flags_end_at=-1, refine=_directory_service),
+    Program("nvram", switches="-p -x", refine=_firmware_variables),
+    Program("mdutil", Deed.CHANGE_MACHINE, switches="-a -v", when={"-s": NOTHING}),
+    Program("pluginkit", switches="-m -A -D -v", values="-i -p"),
+    tool("profiles systemextensionsctl kmutil wdutil", {
+        "status list showloaded info": NOTHING,
+    }, single_dash=True),
     tool("diskutil", {
-        "list info": NOTHING,
+        "list info listFilesystems": NOTHING,
         "mount unmount mountDisk unmountDisk eject": Deed.CHANGE_MACHINE,
         "eraseDisk eraseVolume reformat partitionDisk zeroDisk randomDisk secureErase": Deed.WRITE_DEVICE,
         "apfs": {

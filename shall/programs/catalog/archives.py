@@ -1,12 +1,13 @@
 """Archivers and compressors."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from shall.effects import Delete, Effect, Read, Unknown, Write
 from shall.programs.flags import effects_of
-from shall.programs.shapes import command, output_file, plain, tool
+from shall.programs.shapes import NOTHING, command, output_file, plain, screened, tool
 from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, read_tree, run_shell
 
 _TAR_VALUES = "-f -C -T -X -b"
@@ -43,8 +44,17 @@ def _tar(call: Invocation) -> Iterator[Effect]:
         yield (
             Unknown("where the archive's absolute paths lead")
             if call.has("-P --absolute-names")
-            else _unpack(archive, folder, keeps=call.has("-k --keep-old-files --skip-old-files"))
+            else _untar(call, archive, folder)
         )
+
+
+def _untar(call: Invocation, archive: str, folder: str) -> Write:
+    skips = call.value("--strip-components --strip", "0")
+    if call.has("-k --keep-old-files --skip-old-files"):
+        return edit(folder)
+    if call.has("--one-top-level") or not re.fullmatch("[0-9]{1,3}", skips):
+        return Write(folder, "unpack")  # The archive's names do not tell where its files go.
+    return replace(_unpack(archive, folder), skips=int(skips))
 
 
 def _unpack(archive: str, folder: str, *, keeps: bool = False) -> Write:
@@ -120,23 +130,28 @@ PROGRAMS = (
             --no-same-permissions --preserve-permissions --numeric-owner --exclude-vcs --exclude-vcs-ignores
             --overwrite --null --totals --keep-old-files --skip-old-files --no-xattrs --no-mac-metadata
             --ignore-failed-read --no-recursion --sparse --xattrs --acls --exclude-caches --one-file-system
-            --one-top-level --posix --anchored""",
+            --one-top-level --posix --anchored --disable-copyfile
+            --no-fflags --no-acls -y -q --fast-read""",
         values=f"""{_TAR_VALUES} --file --directory --files-from --exclude --exclude-from --strip-components
-            --strip --owner --group --mode --mtime --sort --format --warning --include""",
+            --strip --owner --group --mode --mtime --sort --format --warning --include --uid --gid --uname
+            --gname""",
         options={"-I --use-compress-program --to-command": run_shell}, refine=_tar,
         examples={
             "tar czf out.tgz -C web dist": [read_tree("web/dist"), Write("out.tgz")],
             "tar -xzf a.tgz -C lib": [Read("a.tgz"), Write("lib", "unpack", source="a.tgz")],
             "tar tf a.tar": [Read("a.tar")],
+            "tar xf a --strip-components 1": [Read("a"), Write(".", "unpack", source="a", skips=1)],
         },
     ),
     Program(
         "zip", flags_end_at=-1, refine=_zip_without_patterns,
         examples={"zip a.zip -x .env '*.log' -r src": [read_tree("src"), edit("a.zip")]},
     ),
-    plain("unzip", values="-d -P", refine=_unzip),
-    plain(
-        "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz zstd unzstd lz4", values="-S -T",
+    screened("unzip", switches="-o -q -l -t -p -c -v -Z -z -n -j -u -a", values="-d -P", refine=_unzip),
+    screened(
+        "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz zstd unzstd lz4", values="-S",
+        switches="""-c -d -f -k -l -n -q -r -t -v -z --stdout --to-stdout --decompress --force --keep --list
+            --test --rm --best --fast""",
         options={"-o": output_file}, refine=_compress,
         examples={
             "gzip -k a.log": [Read("a.log"), add_to("a.log.gz")],
@@ -145,13 +160,15 @@ PROGRAMS = (
         },
     ),
     plain("zcat gzcat bzcat xzcat zstdcat lz4cat zipinfo zless zmore zdiff zcmp", operands=Read),
-    plain("zgrep zegrep bzgrep xzgrep zipgrep", values="-A -B -C -m", operands=(None, Read, ...)),
-    plain("brotli", operands=Read, options={"-o --output": Write}),
-    plain("zipfile tarfile", refine=_standard_library),
-    tool("7z 7za 7zz unrar", {
+    plain("zgrep zegrep bzgrep xzgrep zipgrep", values="-A -B -C -m", operands=Read),
+    screened("brotli", operands=Read, options={"-o --output": Write}),
+    screened("zipfile tarfile", refine=_standard_library),
+    tool("7z 7za 7zr 7zz unrar", {
         "l t": command(operands=(Read,)),
         "x e": command(operands=(Read,), refine=_seven_unpack),
         "a u": command(operands=(edit, read_tree, ...), when={"-sdel": Unknown("deleting what is packed")}),
     }, values="-o -p -t -m -a"),
-    plain("ar", operands=(None, edit)),
+    Program("cpio", switches="-i -v", when={"-t --list": NOTHING}, does=Unknown("what it packs or unpacks")),
+    plain("rpm2cpio", operands=Read),
+    screened("ar", operands=(None, edit)),
 )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from shall.effects import Connect, Deed, Effect, Read, Unknown, Write
-from shall.programs.shapes import NOTHING, command, output, plain, tool
-from shall.programs.spec import Invocation, add_to
+from shall.programs.shapes import NOTHING, command, group, output, screened, tool, worker
+from shall.programs.spec import Invocation, add_to, read_tree
 
 
 def _visit(call: Invocation) -> Iterator[Effect]:
@@ -40,10 +40,11 @@ PROGRAMS = (
     }, does=Deed.QUERY, when={"-s --sync": Deed.CHANGE_SERVICE}),
     tool("qmd", {"search vsearch query get multi-get ls status": NOTHING}),
     tool("ctx7 skills", {"library docs list ls find search check": Deed.QUERY}),
-    plain("ccusage"),
+    screened("ccusage"),
+    worker("code2prompt files-to-prompt gitingest", {"-o": output}, operands=read_tree),
     tool("bd br", {
         "list show ready blocked search stats status count graph info prime stale where doctor": NOTHING,
-        "create new q update close reopen comment comments label dep epic defer": add_to("."),
+        "init create new q update close reopen comment comments label dep epic defer": add_to("."),
         "sync": Deed.COLLABORATE,
         "delete cleanup compact reset": Deed.CHANGE_DATA,
     }),
@@ -54,7 +55,12 @@ PROGRAMS = (
     }),
     tool("backlog", {"task tasks doc decision draft": add_to("."), "board search overview": NOTHING}),
     tool("entire", {
-        "status explain": NOTHING,
+        "status explain agent-help": NOTHING,
+        "trail": group({
+            "list show": Deed.QUERY,
+            "create update": Deed.CHANGE_SERVICE,
+            "finding": group({"list show": Deed.QUERY, "add resolve": Deed.COLLABORATE}),
+        }, values="--trail --status --freshness"),
         "rewind": command(Unknown("a rewind of the working tree"), when={"--list": NOTHING}),
     }),
 )

@@ -1,12 +1,23 @@
-"""Docker and its kin, Compose, and local virtual machines."""
+"""Docker and its kin, and Compose."""
 
+import re
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Read, Remote, Run, Unknown, Write, marks
+from shall.effects import Deed, Effect, Prints, Read, Remote, Run, Unknown, Write, marks
 from shall.effects.intent import suggests_production
-from shall.programs.shapes import NOTHING, Table, command, env_file, fetched_to, group, output, plain, tool
-from shall.programs.spec import Effects, Invocation, add_to, read_tree, run_shell
-from shall.programs.targets import TESTS, switched_cluster
+from shall.programs.shapes import (
+    NOTHING,
+    Table,
+    command,
+    env_file,
+    fetched_to,
+    group,
+    output,
+    screened,
+    tool,
+)
+from shall.programs.spec import Effects, Invocation, add_to, read_tree
+from shall.programs.targets import TESTS
 
 _LOCAL_ENGINES = ("default", "desktop-linux", "colima", "orbstack", "rancher-desktop", "rootless", "unix://")
 _SYSTEM_FOLDERS = ("/var/run/", "/run/", "/var/lib/", "/etc/", "/dev/", "/proc/", "/sys/", "/usr/", "/boot/")
@@ -81,6 +92,11 @@ def _build_output(text: str) -> Effects:
     return output(text.rpartition("dest=")[2].partition(",")[0])
 
 
+def _baked(setting: str) -> Effects:
+    key, _, value = setting.partition("=")
+    return _build_output(value) if key.endswith((".output", ".cache-to")) else NOTHING
+
+
 def _compose_change(call: Invocation) -> Iterator[Effect]:
     yield Deed.DESTROY_DATA if call.has("-v --volumes -V --renew-anon-volumes") else Deed.CONTAINERS
     stacks = call.values("-f --file -p --project-name --env-file --profile")
@@ -90,7 +106,7 @@ def _compose_change(call: Invocation) -> Iterator[Effect]:
 
 
 def _inspect(call: Invocation) -> Iterator[Effect]:
-    if ".Env" in call.value("-f --format"):
+    if re.search(r"\.Env\b|\.Config\s*\}", call.value("-f --format")):
         yield Unknown("a container's variables, which may hold secrets")
 
 
@@ -103,20 +119,23 @@ _RUN = command(
         --hostname --entrypoint --platform --restart -m --memory --memory-swap --cpus -c --cpu-shares --gpus
         -l --label --add-host --dns --expose --link --tmpfs --shm-size --ulimit --pull --health-cmd
         --health-interval --health-retries --health-timeout --health-start-period --log-driver --log-opt
-        --stop-timeout --index --stop-signal --cap-drop --group-add --pids-limit -a --attach --userns""",
-    options={"-v --volume": _volume, "--mount": _mount, "--env-file": env_file}, any_flag=False,
+        --stop-timeout --index --stop-signal --cap-drop --group-add --pids-limit -a --attach --userns
+        --cpuset-cpus --memory-reservation --domainname --label-file --runtime""",
+    options={"--cidfile": add_to, "-v --volume": _volume, "--mount": _mount, "--env-file": env_file},
+    any_flag=False,
     flags_end_at=0, refine=_inside,
 )
 _BUILD = command(
     Deed.CONTAINERS, values="-t --tag -f --file --build-arg --target --platform",
-    when={"--push": Deed.PUBLISH}, options={"-o --output": _build_output},
+    when={"--push": Deed.PUBLISH}, options={"-o --output --cache-to": _build_output, "--set": _baked},
 )
 _SAVE = command(Deed.CONTAINERS, options={"-o --output": Write})
 _REMOVE = command(switches="-f --force -l", values="-t --time -s --signal", refine=_named_containers)
 _INSPECT = command(values="-f --format", refine=_inspect)
 _COMPOSE_VALUES = "-f --file -p --project-name --project-directory --env-file --profile --ansi --progress"
 _COMPOSE: Table = {
-    "ps ls logs top images port events stats config convert version wait": command(switches="-f --follow"),
+    "ps ls logs top images port events stats version volumes wait": command(switches="-f --follow"),
+    "config convert": command(when={"--environment": Prints(marks.ENVIRONMENT)}),
     "up down start stop restart kill create pause unpause scale watch": _compose_change,
     "rm": command(switches="-f --force", refine=_compose_change),
     "build": _BUILD,
@@ -138,12 +157,13 @@ _CONTAINER: Table = {
 _IMAGE: Table = {
     "build": _BUILD,
     "pull tag load import": Deed.CONTAINERS,
-    "history": NOTHING,
+    "history": command(switches="-H"),
     "save": _SAVE,
     "push": Deed.PUBLISH,
 }
 _LOOK = {"ls list inspect": NOTHING}
 _SWARM = group({
+    "join-token unlock-key": Deed.REVEAL_SECRET,
     "ls ps inspect logs services config": Deed.QUERY,
     "deploy": Deed.DEPLOY,
     "rm remove leave": Deed.DESTROY_SERVICE,
@@ -171,6 +191,7 @@ PROGRAMS = (
             "buildx builder": {
                 **_LOOK,
                 "du version": NOTHING,
+                "history": {**_LOOK, "logs": NOTHING},
                 "build bake": _BUILD,
                 "create use": Deed.CONTAINERS,
                 "prune rm": Deed.CHANGE_MACHINE,
@@ -187,9 +208,13 @@ PROGRAMS = (
             "compose": group(_COMPOSE, values=_COMPOSE_VALUES, dry_run="--dry-run"),
             "stack service swarm node secret config": _SWARM,
             "scout": Deed.QUERY,
+            "trust": {"inspect": Deed.QUERY},
+            "plugin model desktop": {**_LOOK, "status version": NOTHING},
+            "healthcheck": Deed.CONTAINERS,
             "login logout": Deed.CHANGE_MACHINE,
         },
-        values="--config --log-level", options={"-H --host -c --context --connection": _engine},
+        switches="-a --all -q --quiet -d", values="--config --log-level",
+        options={"-H --host -c --context --connection": _engine},
         examples={
             "docker run --rm -v ./a:/a:ro alpine ls /a": [
                 read_tree("./a"), Deed.CONTAINERS, Remote("alpine", container=True), Run(("ls", "/a")),
@@ -213,46 +238,9 @@ PROGRAMS = (
     ),
     tool("buildah", {"bud build": _BUILD, "images containers inspect": NOTHING, "push": Deed.PUBLISH}),
     tool("skopeo crane oras regctl", {
-        "inspect list-tags ls manifest digest config discover pull": Deed.QUERY,
+        "inspect list-tags ls catalog manifest digest config discover validate pull": Deed.QUERY,
         "copy cp sync push tag": Deed.PUBLISH,
         "delete": Deed.DESTROY_SERVICE,
     }),
-    plain("dive hadolint dockle container-structure-test", Deed.WORK, operands=Read),
-    tool("colima limactl orb orbctl multipass vagrant minikube", {
-        "status list ls info version ip logs validate global-status docker-env": NOTHING,
-        "start up stop halt suspend resume restart reload launch image addons": Deed.CONTAINERS,
-        "service tunnel dashboard": Deed.SERVE,
-        "delete destroy purge reset prune": Deed.DESTROY_DATA,
-        "ssh shell": command(
-            options={"-c --command": lambda text: (Remote("a virtual machine"), run_shell(text))},
-            refine=lambda call: [] if call.has("-c --command") else [Unknown("a shell in a virtual machine")],
-        ),
-    }, values="-p --profile"),
-    tool("kind ctlptl", {
-        "get": NOTHING,
-        "create": command(
-            Deed.CONTAINERS, values="-n --name",
-            refine=lambda call: [switched_cluster(f"kind-{call.value('-n --name', 'kind')}")],
-        ),
-        "load build export": Deed.CONTAINERS,
-        "delete": Deed.CHANGE_MACHINE,
-    }),
-    tool("k3d", {
-        "cluster node image registry": {
-            "list get": NOTHING,
-            "create start stop import": Deed.CONTAINERS,
-            "delete": Deed.CHANGE_MACHINE,
-        },
-    }),
-    tool("devcontainer", {"up build": Deed.CONTAINERS, "read-configuration": NOTHING}),
-    tool("ddev lando", {
-        "start stop restart": command(Deed.CONTAINERS, when={"-R --remove-data": Deed.DESTROY_DATA}),
-        "describe list info logs": NOTHING,
-        "delete destroy import-db": Deed.DESTROY_DATA,
-    }),
-    tool("virsh pct qm lxc incus VBoxManage", {
-        "list status config info dominfo showvminfo": Deed.QUERY,
-        "destroy undefine delete unregistervm vol-delete": Deed.DESTROY_SERVICE,
-        "start stop shutdown reboot restart": Deed.CHANGE_SERVICE,
-    }),
+    screened("dive hadolint dockle container-structure-test", Deed.WORK, operands=Read),
 )

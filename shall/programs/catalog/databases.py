@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from shall.effects import Deed, Effect, Read, RunCode, RunFile, Target, Unknown, Write, marks
-from shall.programs.shapes import NOTHING, Refine, command, output_file, plain, tool
+from shall.programs.shapes import (
+    NOTHING,
+    Refine,
+    command,
+    output,
+    output_file,
+    private_server,
+    screened,
+    tool,
+)
 from shall.programs.spec import Invocation, Program, add_to, run_shell
 from shall.programs.targets import server
 from shall.programs.verbs import service
@@ -13,9 +22,11 @@ _REDIS_READS = frozenset(
     """ping echo info dbsize time type ttl pttl exists keys scan randomkey get mget strlen getrange hget hmget
     hgetall hkeys hvals hlen hexists hscan lrange llen lindex smembers scard sismember sscan zrange zrevrange
     zrangebyscore zcard zscore zcount zrank zscan xrange xrevrange xlen xinfo xread xpending pfcount monitor
-    subscribe psubscribe pubsub object role lastsave select command json.get ft.search ft.info""".split()
+    subscribe psubscribe pubsub object role lastsave select command json.get ft.search ft.info
+    hstrlen hrandfield srandmember smismember sinter sunion sdiff lpos zmscore zrevrank zrevrangebyscore
+    zrangebylex getbit bitcount expiretime geopos geodist geosearch json.type ft._list""".split()
 )
-_REDIS_READING_FORMS = frozenset("get list info usage stats nodes slots len doctor".split())
+_REDIS_READING_FORMS = frozenset("get list info usage stats nodes slots len doctor latest history".split())
 _MONGO_CALL = re.compile(r"\b(\w++)\s*\(")
 _MONGO_READS = frozenset(
     """find findOne count countDocuments estimatedDocumentCount distinct aggregate stats explain sort limit
@@ -58,9 +69,16 @@ def _redis_command(words: Sequence[str]) -> Effect:
         return Deed.DESTROY_DATA
     if name in ("del", "unlink") and (len(words) == 1 or not marks.is_known("".join(words))):
         return Deed.DESTROY_DATA
+    if (
+        name == "config"
+        and form == "get"
+        and re.search(r"pass|auth|^\*$|^r\w*\*", "".join(words[2:3]).lower())
+    ):
+        return Deed.REVEAL_SECRET
     reads_state = (
-        name in ("config", "client", "memory", "cluster", "slowlog") and form in _REDIS_READING_FORMS
-    )
+        name in ("config", "client", "memory", "cluster", "slowlog", "latency")
+        and form in _REDIS_READING_FORMS
+    ) or (name, form) == ("acl", "whoami")
     return Deed.QUERY if name in _REDIS_READS or reads_state else Deed.CHANGE_DATA
 
 
@@ -114,13 +132,14 @@ _MYSQL = "-h --host -P --port -u --user -D --database -S --socket"
 _MYSQL_SERVER = server("-h --host", "-D --database", "MYSQL_HOST")
 _MONGO = "-h --host --port -u --username -p --password -d --db --uri --authenticationDatabase"
 _MONGO_SERVER = server("-h --host", "--uri -d --db")
-_DUMP = {"-f --file -r --result-file -o --out": output_file}
+
 
 PROGRAMS = (
     Program(
         "psql pgcli",
         switches="""-t --tuples-only -A --no-align -q --quiet -x --expanded -X --no-psqlrc -w --no-password -W
-            -a -b -e -E -n -H --html --csv -1 --single-transaction -z -0 -V""",
+            -a -b -e -E -n -H --html --csv -1 --single-transaction -z -0 -V --password --echo-all
+            --echo-errors --echo-queries --no-readline""",
         values=f"{_POSTGRES} -v --set --variable -F --field-separator -R -P --pset",
         options={"-c --command": _sql, "-f --file": _sql_file, "-o --output -L --log-file": Write},
         when={"-l --list": Deed.QUERY}, refine=_session("-c --command -f --file -l --list -V"),
@@ -130,8 +149,9 @@ PROGRAMS = (
                 [_sql("select 1"), Target("database", "db/shop", variables=("PGHOST", "PGHOSTADDR"))],
         },
     ),
-    plain(
-        "mysql mariadb mycli", values=_MYSQL, glued="-p", targets=_MYSQL_SERVER,
+    screened(
+        "mysql mariadb mycli", switches="-N -B -s -t -v -r -E -A -V", values=_MYSQL, glued="-p",
+        targets=_MYSQL_SERVER,
         options={"-e --execute --init-command": _sql, "--tee": Write, "--pager": run_shell},
         refine=_session("-e --execute -V"),
         examples={
@@ -146,7 +166,7 @@ PROGRAMS = (
         values="-separator -nullvalue -newline", options={"-cmd -c -s": _sql, "-init -f": _sql_file},
         refine=_embedded, examples={"sqlite3 --json a.db .tables": [Read("a.db"), _sql(".tables")]},
     ),
-    plain(
+    screened(
         "clickhouse-client sqlcmd cqlsh usql trino snowsql", single_dash=True,
         values="-h --host -S --server -d --database",
         targets=server("-h --host -S --server", "-d --database"),
@@ -161,46 +181,59 @@ PROGRAMS = (
             targets=server("-h --host", "--url -d --database", "COCKROACH_URL", "COCKROACH_HOST"),
         ),
     }),
-    plain(
-        "pg_dump pg_dumpall", Deed.QUERY, values=f"{_POSTGRES} -F -t -n", options=_DUMP,
+    screened(
+        "pg_dump pg_dumpall", Deed.QUERY, values=_POSTGRES, options={"-f --file": output_file},
         targets=_POSTGRES_SERVER,
     ),
-    plain("mongodump mongoexport", Deed.QUERY, values=_MONGO, options=_DUMP, targets=_MONGO_SERVER),
-    plain(
+    screened(
+        "mongodump mongoexport", Deed.QUERY, values=_MONGO, options={"-o --out": output},
+        targets=_MONGO_SERVER,
+    ),
+    screened(
         "mysqldump mariadb-dump", Deed.QUERY, values=_MYSQL, glued="-p", options={"-r --result-file": Write},
         targets=_MYSQL_SERVER,
     ),
-    plain("pg_isready mysqlshow mongostat mongotop", Deed.QUERY),
-    plain(
+    screened("pg_isready mysqlshow mongostat mongotop", Deed.QUERY),
+    screened(
         "pg_restore", Deed.CHANGE_DATA, values=f"{_POSTGRES} -F -j -n -t", targets=_POSTGRES_SERVER,
-        when={"-c --clean": Deed.DESTROY_DATA, "-l --list": NOTHING},
+        options={"-f --file": output_file}, when={"-c --clean": Deed.DESTROY_DATA, "-l --list": NOTHING},
     ),
-    plain(
+    screened(
         "mongorestore mongoimport", Deed.CHANGE_DATA, values=_MONGO, when={"--drop": Deed.DESTROY_DATA},
         dry_run="--dryRun", targets=_MONGO_SERVER,
     ),
-    plain("createdb", Deed.MIGRATE, values=_POSTGRES, targets=_POSTGRES_SERVER),
-    plain(
+    screened("createdb", Deed.MIGRATE, values=_POSTGRES, targets=_POSTGRES_SERVER),
+    screened(
         "createuser vacuumdb reindexdb pgbench", Deed.CHANGE_DATA, values=_POSTGRES, targets=_POSTGRES_SERVER,
     ),
-    plain("mysqlimport", Deed.CHANGE_DATA, values=_MYSQL, glued="-p", targets=_MYSQL_SERVER),
-    plain("pgloader", Deed.CHANGE_DATA),
-    plain("dropdb dropuser", Deed.DESTROY_DATA, values=_POSTGRES, targets=_POSTGRES_SERVER),
-    plain("pg_dropcluster pg_resetwal", Deed.DESTROY_DATA),
-    plain(
+    screened("mysqlimport", Deed.CHANGE_DATA, values=_MYSQL, glued="-p", targets=_MYSQL_SERVER),
+    screened("pgloader", Deed.CHANGE_DATA),
+    screened("dropdb dropuser", Deed.DESTROY_DATA, values=_POSTGRES, targets=_POSTGRES_SERVER),
+    screened("pg_dropcluster pg_resetwal", Deed.DESTROY_DATA),
+    screened(
         "mysqladmin mariadb-admin", values=_MYSQL, glued="-p", refine=_admin,
         targets=server("-h --host", "", "MYSQL_HOST"),
     ),
-    plain("initdb", operands=add_to, values="-U -E -A", options={"-D --pgdata": add_to}),
+    screened("initdb", operands=add_to, values="-U -E -A", options={"-D --pgdata": add_to}),
     tool("pg_ctl", {
         "status": NOTHING,
         "start stop restart reload": Deed.CHANGE_MACHINE,
     }, values="-D -l -o -m"),
-    plain("redis-server valkey-server mongod memcached", Deed.SERVE),
+    private_server(
+        "redis-server valkey-server mongod memcached", "--bind --bind_ip -l --listen",
+        when={"--bind_ip_all": Deed.LISTEN},
+        options={"--protected-mode": lambda mode: NOTHING if mode == "yes" else Deed.LISTEN},
+    ),
+    screened("postgres mysqld mariadbd etcd minio", Deed.LISTEN),
+    screened("pg_controldata pg_lsclusters pg_waldump pg_amcheck mysqlbinlog", Deed.QUERY),
+    screened("mysqlcheck redis-benchmark pg_basebackup pg_upgrade", Deed.CHANGE_DATA),
+    screened("kcat kafkacat", Deed.CHANGE_SERVICE, when={"-C -L -Q": Deed.QUERY, "-P": Deed.CHANGE_SERVICE}),
+    screened("mosquitto_sub ldapsearch snmpget snmpwalk rabbitmq-diagnostics", Deed.QUERY),
+    screened("mosquitto_pub kafka-console-producer kafka-console-producer.sh", Deed.CHANGE_SERVICE),
     Program(
         "redis-cli valkey-cli keydb-cli", flags_end_at=0, refine=_redis,
         switches="""--raw --no-raw --csv --json --tls --no-auth-warning -c -2 -3 --scan --stat --bigkeys
-            --memkeys --latency""",
+            --memkeys --latency --insecure -e -x --hotkeys""",
         values="-h -p -a -n -u -s -r -i --user --pass --pattern --count --cacert --cert --key",
         targets=server("-h -u"),
         examples={
@@ -209,7 +242,7 @@ PROGRAMS = (
             "redis-cli FlushDB": [Deed.DESTROY_DATA, _HERE],
         },
     ),
-    plain(
+    screened(
         "mongosh mongo", values=f"--eval -f --file {_MONGO}", refine=_mongo, targets=_MONGO_SERVER,
         examples={
             "mongosh --eval 'db.a.find().limit(1)'": [Deed.QUERY, _HERE],
@@ -217,12 +250,14 @@ PROGRAMS = (
             "mongosh --eval 'db.a.deleteMany({})'": [Deed.DESTROY_DATA, _HERE],
         },
     ),
-    plain(
+    screened(
         """kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh kafka-configs
         kafka-configs.sh""",
         Deed.CHANGE_SERVICE, when={"--list --describe": Deed.QUERY, "--delete --execute": Deed.DESTROY_DATA},
     ),
-    plain("kafka-console-consumer kafka-console-consumer.sh", Deed.QUERY),
-    plain("kafka-delete-records kafka-delete-records.sh", Deed.DESTROY_DATA),
-    service("rabbitmqctl rabbitmqadmin rpk nats etcdctl", values="-p -n -s"),
+    screened("kafka-console-consumer kafka-console-consumer.sh", Deed.QUERY),
+    screened("kafka-delete-records kafka-delete-records.sh", Deed.DESTROY_DATA),
+    service("rabbitmqctl rpk nats etcdctl", values="-p -n -s"),
+    # Getting a message may take it off its queue.
+    service("rabbitmqadmin", {"get": Deed.CHANGE_SERVICE}),
 )

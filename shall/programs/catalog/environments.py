@@ -14,8 +14,8 @@ from shall.programs.shapes import (
     group,
     output,
     passes_on,
-    plain,
     runs,
+    screened,
     tool,
 )
 from shall.programs.spec import Invocation, Program, add_to, run_shell, wrapper
@@ -36,26 +36,6 @@ def _mise_exec(call: Invocation) -> Iterator[Effect]:
         yield Unknown("a command that does not follow --")
 
 
-def _nix_develop(call: Invocation) -> Iterator[Effect]:
-    """All that follows `-c` is the command, its flags included."""
-    words = list(call.operands)
-    start = next((at + 1 for at, word in enumerate(words) if word in ("-c", "--command")), len(words))
-    if words[start:]:
-        yield Run(tuple(words[start:]))
-    elif "--help" not in words:
-        yield Deed.INTERACTIVE
-
-
-def _nix_run(call: Invocation) -> Iterator[Effect]:
-    flake, _, name = (call.operands or ["."])[0].partition("#")
-    if flake == "nixpkgs":
-        yield Run((name, *call.operands[1:]))
-    elif flake.startswith("."):
-        yield RunTask("other", name, tuple(call.operands[1:]))
-    else:
-        yield Unknown(f"the flake {flake}")
-
-
 def _watched(call: Invocation) -> Iterator[Effect]:
     if call.operands:
         yield run_shell(call.operands[0]) if len(call.operands) == 1 else Run(tuple(call.operands))
@@ -65,8 +45,9 @@ def _watched(call: Invocation) -> Iterator[Effect]:
 _TASK = command(flags_end_at=0, refine=_mise_run)
 _VERSION_MANAGER: Table = {
     """list ls ls-remote list-all list-remote current which where whence versions version version-name root
-    prefix latest env info shims rehash reshim doctor init use shell deactivate""": NOTHING,
-    "local pin set": Deed.WORK,
+    prefix commands virtualenvs latest env info shims rehash reshim doctor init use shell
+    deactivate""": NOTHING,
+    "local pin set": command(Deed.WORK, when={"-u --home -p --parent --global": Deed.CHANGE_MACHINE}),
     "exec": runs(switches="--silent", values="--using"),
     "install uninstall plugin alias default": Deed.CHANGE_MACHINE,
     "global": bare(NOTHING, Deed.CHANGE_MACHINE),
@@ -86,7 +67,8 @@ PROGRAMS = (
             "config cfg settings plugins": group({
                 "ls list get": NOTHING,
             }, refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
-            "trust uninstall prune cache set unset": Deed.CHANGE_MACHINE,
+            "trust": command(Deed.CHANGE_MACHINE, when={"--show": NOTHING}),
+            "uninstall prune cache set unset": Deed.CHANGE_MACHINE,
             "env e": Unknown("the project's variables, which may hold secrets"),
             "self-update": Deed.INSTALL_GLOBALLY,
             "implode": Deed.DISRUPT_MACHINE,
@@ -95,36 +77,10 @@ PROGRAMS = (
         options={"-C --cd": Enter}, flags_end_at=0, refine=_mise_run,
         examples={"mise x node@22 -- npm -v": [Run(("npm", "-v"))]},
     ),
-    tool("asdf nvm fnm volta pyenv rbenv nodenv goenv jenv tfenv rvm sdk proto fvm", {
+    tool("""asdf nvm fnm volta pyenv rbenv nodenv goenv jenv tfenv rvm sdk proto fvm phpenv plenv exenv tgenv
+        tenv""", {
         **_VERSION_MANAGER,
         "flutter dart": passes_on(),
-    }),
-    tool(
-        "nix",
-        {
-            "develop shell": command(flags_end_at=-1, refine=_nix_develop),
-            "run": _nix_run,
-            "build fmt eval log": Deed.WORK,
-            "flake": {"check show metadata info lock update init": Deed.WORK},
-            "search path-info why-depends hash show-config derivation": NOTHING,
-            "profile": group({"list history": NOTHING}, does=Deed.INSTALL_GLOBALLY),
-            "store": {"gc delete optimise": Deed.CHANGE_MACHINE},
-        },
-        values="--extra-experimental-features --experimental-features",
-        examples={"nix develop .#ci -c cargo test -q": [Run(("cargo", "test", "-q"))]},
-    ),
-    plain(
-        "nix-shell", values="-I -A", options={"--run --command": run_shell},
-        refine=lambda call: [] if call.has("--run --command") else [Deed.INTERACTIVE],
-    ),
-    plain("nix-build nix-instantiate nix-prefetch-url", Deed.WORK),
-    plain("nix-env", Deed.INSTALL_GLOBALLY, when={"-q --query": NOTHING}),
-    plain("nix-collect-garbage nixos-rebuild darwin-rebuild home-manager", Deed.DISRUPT_MACHINE),
-    tool("devbox devenv flox", {
-        "run": runs(in_project=True),
-        "install add test init": Deed.INSTALL,
-        "list info search": NOTHING,
-        "shell": lambda call: after_dashes(call) if call.operands else [Deed.INTERACTIVE],
     }),
     tool("direnv", {
         "exec": runs(skip=1),
@@ -154,7 +110,7 @@ PROGRAMS = (
         flags_end_at=0, refine=_watched,
     ),
     Program("entr", switches="-c -d -n -p -r -s -z", flags_end_at=0, refine=_watched),
-    plain(
+    screened(
         "hyperfine",
         values="-w --warmup -r --runs -m --min-runs -M --max-runs -n --command-name -u --time-unit",
         options={
@@ -166,6 +122,12 @@ PROGRAMS = (
     ),
     wrapper("xvfb-run", switches="-a --auto-servernum", values="-s --server-args -n"),
     wrapper("arch", switches="-arm64 -arm64e -x86_64", single_dash=True),
-    wrapper("strace ltrace", switches="-f -c -t -tt -T -y -q", values="-e -s", options={"-o": output}),
-    wrapper("ccache sccache bear", switches="-s --show-stats"),
+    wrapper(
+        "strace ltrace", switches="-f -c -t -tt -T -y -q -r -v -x --follow-forks", values="-e -s -P",
+        options={"-o": output},
+    ),
+    wrapper("ccache sccache bear", switches="-s --show-stats -z --zero-stats --append"),
+    wrapper("fakeroot rlwrap ifne dbus-run-session"),
+    wrapper("faketime", skip=1, switches="-f"),
+    wrapper("numactl prlimit", switches="-H --hardware -s --show", values="-N -m -C --nofile --as"),
 )

@@ -17,7 +17,8 @@ from shall.effects import (
     Write,
     marks,
 )
-from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit
+from shall.programs.shapes import output_file
+from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, run_shell
 
 _TARGET = "-t --target-directory"
 
@@ -144,7 +145,8 @@ def _patch(call: Invocation) -> Iterator[Effect]:
 
 PROGRAMS = (
     Program("ls", any_flag=True, refine=_list),
-    Program("dir vdir eza exa lsd stat du dust ncdu file namei pathchk getfacl lsattr sync", any_flag=True),
+    Program("dir vdir eza exa lsd stat du dust file namei pathchk getfacl lsattr sync", any_flag=True),
+    Program("ncdu", any_flag=True, options={"-o -O": output_file}),
     Program("tree", any_flag=True, values="-L -I -P", options={"-o": Write}),
     Program(
         "dirname", any_flag=True, refine=_of_path(lambda path: posixpath.dirname(path.rstrip("/")) or ".")
@@ -163,7 +165,7 @@ PROGRAMS = (
     Program(
         "touch",
         any_flag=True,
-        values="-d -t -r --date --reference",
+        values="-d -t -r -A --date --reference --time",
         operands=lambda path: Write(path, "add", ""),
     ),
     Program(
@@ -193,7 +195,8 @@ PROGRAMS = (
         "cp gcp install",
         any_flag=True,
         abbreviates=True,
-        values=f"{_TARGET} -S --suffix -m --mode -o --owner -g --group",
+        values=f"{_TARGET} -S --suffix -m --mode -o --owner -g --group --sparse --no-preserve -B",
+        options={"--strip-program": run_shell},
         refine=_copy,
         examples={
             "cp -t out a": [Read("a"), Write("out/a", source="a")],
@@ -214,21 +217,32 @@ PROGRAMS = (
         any_flag=True,
         abbreviates=True,
         switches="--recursive",
-        values="--reference",
+        values="--reference --from",
         refine=_change_mode,
         examples={"chmod -x run": [ChangeMode("run")], "chmod u+s run": [Deed.ESCALATE, ChangeMode("run")]},
+    ),
+    Program(
+        "setfacl chattr setfattr",
+        screened=True,
+        switches="-R",
+        values="-m -x -n -v",
+        refine=lambda call: (ChangeMode(path, call.has("-R")) for path in call.operands),
     ),
     Program("dd", refine=_dd),
     Program("tee sponge", any_flag=True, refine=_tee),
     Program(
         "patch",
-        any_flag=True,
-        values="-p -d --directory -F --strip",
+        screened=True,
+        switches="-R --reverse -N --forward -s -f -t -l -u -b -E --batch --silent --binary --verbose --merge",
+        values="-p -d --directory -F --fuzz --strip -z -D -V",
         options={"-i --input": Read, "-o --output -r --reject-file": Write},
         dry_run="--dry-run -C",
         refine=_patch,
     ),
     Program(
-        "split csplit", switches="-d -s -z", values="-b -l -n -a -C --bytes --lines", operands=(Read, add_to)
+        "split csplit",
+        switches="-d -s -z -k --numeric-suffixes",
+        values="-b -l -n -a -C -p --bytes --lines --number --additional-suffix",
+        operands=(Read, add_to),
     ),
 )

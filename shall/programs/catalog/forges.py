@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from shall.effects import Connect, Deed, Effect, Enter, Git, Push, Target, marks
-from shall.programs.shapes import NOTHING, Table, command, group, plain, tool
-from shall.programs.spec import Invocation, run_shell
+from shall.effects import Connect, Deed, Effect, Enter, Git, Push, Read, Target, marks
+from shall.programs.shapes import NOTHING, Table, command, group, plain, screened, tool
+from shall.programs.spec import Invocation, add_to, run_shell
 from shall.programs.targets import repository
-from shall.programs.verbs import by_verb, service
+from shall.programs.verbs import by_verb, service, setting
 
 
 def _restore(call: Invocation) -> Iterator[Effect]:
@@ -22,7 +22,11 @@ def _push(call: Invocation) -> Iterator[Effect]:
 def _api(call: Invocation) -> Iterator[Effect]:
     sends = call.has("-f -F --field --raw-field --input")
     method = call.value("-X --method", "POST" if sends else "GET").upper()
-    yield Connect(f"gitlab.com/api/v4/{''.join(call.operands[:1])}", method)
+    endpoint = "".join(call.operands[:1])
+    yield Connect(f"gitlab.com/api/v4/{endpoint}", method)
+    yield from (Read(field.partition("=@")[2]) for field in call.values("-F --field") if "=@" in field)
+    if re.search(r"/(variables|triggers|secure_files)\b", endpoint):
+        yield Deed.REVEAL_SECRET
 
 
 def _repository(call: Invocation) -> Iterable[Target]:
@@ -42,6 +46,7 @@ _RECORD = Git("record")
 _DISCUSSION: Table = {
     "create new note comment update edit close reopen subscribe": Deed.COLLABORATE,
     "checkout": _RECORD,
+    "approvers issues": Deed.QUERY,
     "merge accept approve": Deed.MERGE,
 }
 
@@ -49,8 +54,9 @@ PROGRAMS = (
     service("glab tea", {
         "mr issue pr pulls issues": group(_DISCUSSION, values="-r -m -t -d", refine=by_verb()),
         "ci pipeline": {"trace": Deed.QUERY},
+        "config": {"get": command(values="-h --host", refine=setting)},
         "release": {"create upload": Deed.PUBLISH},
-        "repo": {"clone": Deed.WORK},
+        "repo": {"clone": command(Deed.WORK, operands=(None, add_to))},
         "variable": {"get export list": Deed.REVEAL_SECRET},
         "auth": {"status": command(Deed.QUERY, when={"-t --show-token": Deed.REVEAL_SECRET})},
         "comment": Deed.COLLABORATE,
@@ -62,7 +68,8 @@ PROGRAMS = (
         """status st log diff di annotate blame cat id identify summary sum heads branches tags root files
         paths incoming outgoing info list ls show smartlog""": NOTHING,
         "add addremove forget branch bookmark merge shelve unshelve init resolve": _RECORD,
-        "clone checkout co pull": Deed.WORK,
+        "pull": Deed.WORK,
+        "clone checkout co": command(Deed.WORK, operands=(None, add_to)),
         "update up goto": command(_RECORD, when={"-C --clean": Git("discard")}),
         # Subversion's commit goes straight to the server.
         "commit ci": lambda call: [Deed.CHANGE_SERVICE if call.path[0] == "svn" else _RECORD],
@@ -75,7 +82,9 @@ PROGRAMS = (
     # Jujutsu records every state of the working copy, so its own rewriting can always be undone.
     tool("jj", {
         "status st log diff show evolog interdiff root": NOTHING,
-        "new describe desc commit ci edit next prev split squash rebase duplicate absorb resolve": _RECORD,
+        """new describe desc commit ci edit next prev split squash rebase duplicate absorb resolve
+        revert""": _RECORD,
+        "config tag workspace": {"list l get path root": NOTHING},
         "abandon restore undo": Git("refs"),
         "file": {"list show annotate": NOTHING, "track untrack": _RECORD},
         "op operation": {
@@ -89,7 +98,9 @@ PROGRAMS = (
             "delete d forget": Git("refs"),
         },
         "git": {
-            "fetch import export init clone": _RECORD,
+            "fetch import export init": _RECORD,
+            "clone": command(_RECORD, operands=(None, add_to)),
+            "remote": {"list": NOTHING},
             "push": command(refine=_push, dry_run="--dry-run"),
         },
     }, values="-r -m -b --bookmark", options={"-R --repository": Enter}),
@@ -102,5 +113,6 @@ PROGRAMS = (
     }),
     tool("wt", {"list": NOTHING, "switch": command(_RECORD, options={"-x --execute": run_shell})}),
     tool("git-lfs", {"ls-files status env": NOTHING, "pull fetch track checkout": _RECORD}),
-    plain("tig lazygit gitui", Deed.INTERACTIVE),
+    plain("tig lazygit gitui gitk lazydocker", Deed.INTERACTIVE),
+    screened("git-sizer", NOTHING),
 )

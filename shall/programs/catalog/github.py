@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from shall.effects import Act, Connect, Deed, Effect, Git, Prints, Read, Target, Unknown, Write, marks
+from shall.effects import Act, Connect, Deed, Effect, Git, Prints, Read, Run, Target, Unknown, Write, marks
 from shall.programs.spec import Effects, Invocation, Program, add_to
 from shall.programs.targets import repository
+from shall.programs.verbs import setting
 
 _FIELDS = "-f --raw-field -F --field"
 _CONVERSATION = re.compile(
@@ -92,10 +93,13 @@ def _download(call: Invocation) -> Iterator[Effect]:
 
 
 def _clone(call: Invocation) -> Iterator[Effect]:
+    named = call.operands[: call.dashes_at]
     yield from (
         Connect("github.com"),
-        add_to("".join(call.operands[1:2]) or "".join(call.operands[:1]).rpartition("/")[2]),
+        add_to("".join(named[1:2]) or "".join(named[:1]).rpartition("/")[2]),
     )
+    if call.dashes_at is not None:
+        yield Run(("git", "clone", *call.operands[call.dashes_at :], "https://github.com/a", *named[1:2]))
 
 
 def _visibility(call: Invocation) -> Iterator[Effect]:
@@ -104,7 +108,7 @@ def _visibility(call: Invocation) -> Iterator[Effect]:
 
 GH = Program(
     "gh",
-    any_flag=True,
+    screened=True,
     values="-R --repo -t --title -b --body -q --jq --json --template -l --label --search --comment -m",
     targets=repository,
     examples={
@@ -133,7 +137,8 @@ GH = Program(
         ),
         _group(
             "issue",
-            _posts("create new comment edit reopen develop"),
+            _posts("create new comment edit reopen"),
+            _posts("develop", switches="-l --list"),
             ("close transfer lock unlock pin unpin", Deed.CHANGE_SERVICE),
             ("delete", Deed.DESTROY_SERVICE),
         ),
@@ -160,6 +165,9 @@ GH = Program(
         _group(
             "repo",
             Program("clone", refine=_clone),
+            Program("gitignore license read-dir", Deed.QUERY),
+            Program("read-file", Deed.QUERY, options={"-o --output": Write}),
+            _group("autolink", ("create delete", Deed.CHANGE_SERVICE)),
             Program("create edit", refine=_visibility),
             ("set-default", Git("record")),
             Program("fork sync", Deed.CHANGE_SERVICE, when={"--force": Deed.DESTROY_SERVICE}),
@@ -184,7 +192,10 @@ GH = Program(
             ("login logout refresh switch setup-git", Deed.CHANGE_MACHINE),
         ),
         _group(
-            "secret variable cache", ("set", Deed.CHANGE_SERVICE), ("delete remove", Deed.DESTROY_SERVICE)
+            "secret variable cache",
+            Program("get", Deed.QUERY, refine=setting),
+            ("set", Deed.CHANGE_SERVICE),
+            ("delete remove", Deed.DESTROY_SERVICE),
         ),
         _group("ssh-key gpg-key", ("add delete", Deed.CHANGE_ACCESS)),
         _group(
@@ -193,12 +204,15 @@ GH = Program(
             ("delete item-delete", Deed.DESTROY_SERVICE),
         ),
         _group("extension ext", ("install upgrade remove", Deed.INSTALL_GLOBALLY)),
-        _group("codespace cs", ("delete", Deed.DESTROY_SERVICE)),
-        _group("alias config org ruleset attestation"),
-        Program("search status browse version completion", Deed.QUERY),
+        _group("codespace cs", ("logs", Deed.QUERY), ("delete", Deed.DESTROY_SERVICE)),
+        _group("config", Program("get", values="-h --host", refine=setting), ("set", Deed.CHANGE_MACHINE)),
+        _group("discussion", _posts("create comment edit")),
+        _group("alias org ruleset attestation agent-task"),
+        Program("search status browse version completion licenses", Deed.QUERY, any_flag=True),
         Program(
             "api",
-            values=f"{_FIELDS} -X --method -H --header --hostname --cache",
+            switches="--paginate --slurp -i --include --silent --verbose",
+            values=f"{_FIELDS} -X --method -H --header --hostname --cache -p --preview",
             options={"--input": Read},
             refine=_api,
             targets=_repository_of_api,

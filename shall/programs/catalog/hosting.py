@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from shall.effects import Deed, Effect, Enter, Remote, RunCode, RunFile, Target, Unknown, Write
-from shall.programs.shapes import NOTHING, after_dashes, command, group, passes_on, plain, tool
+from shall.programs.shapes import (
+    NOTHING,
+    after_dashes,
+    command,
+    group,
+    passes_on,
+    private_server,
+    screened,
+    tool,
+)
 from shall.programs.spec import Invocation, add_to, read_tree, run_shell
 from shall.programs.targets import aws
 from shall.programs.verbs import service
@@ -29,6 +38,11 @@ def _hosted_sql(call: Invocation) -> Iterator[Effect]:
         yield Deed.INTERACTIVE
 
 
+def _pull_variables(call: Invocation) -> Iterator[Effect]:
+    path = (call.operands or [".env.local"])[0]
+    yield Deed.REVEAL_SECRET if path.startswith("/dev/") else Write(path)
+
+
 def _vercel(call: Invocation) -> Iterator[Effect]:
     if not call.has("-v"):
         yield Deed.DEPLOY  # With no subcommand it deploys the folder.
@@ -51,7 +65,7 @@ PROGRAMS = (
         "env": group({
             "ls list": Deed.QUERY,
             "rm remove": Deed.DESTROY_SERVICE,
-            "pull": lambda call: [Write((call.operands or [".env.local"])[0])],
+            "pull": _pull_variables,
         }, does=Deed.CHANGE_SERVICE),
         "alias domains dns certs project projects teams blob integration git": _LIST_OR_CHANGE,
         "login logout switch": Deed.CHANGE_MACHINE,
@@ -65,7 +79,8 @@ PROGRAMS = (
     service(
         "heroku",
         {
-            "config config:get pg:credentials:url redis:credentials": Deed.REVEAL_SECRET,
+            """config config:get pg:credentials:url redis:credentials releases:info
+            auth:token authorizations:info""": Deed.REVEAL_SECRET,
             "config:unset": Deed.DESTROY_SERVICE,
             "run run:detached": command(flags_end_at=0, refine=_on_host),
             "local": Deed.SERVE,
@@ -87,7 +102,7 @@ PROGRAMS = (
         "secrets": {"unset": Deed.DESTROY_SERVICE},
         "auth": {"token": Deed.REVEAL_SECRET},
         "tokens": {"create": Deed.REVEAL_SECRET},
-        "proxy": Deed.SERVE,
+        "proxy": private_server("", "-b --bind-addr"),
     }, values="-a -c"),
     service("railway", {
         "run": command(flags_end_at=0, refine=_with_live_variables),
@@ -95,7 +110,7 @@ PROGRAMS = (
         "variables": command(Deed.REVEAL_SECRET, values="--set", when={"--set": Deed.CHANGE_SERVICE}),
     }, values="-s -e"),
     service("wrangler", {
-        "dev": Deed.SERVE,
+        "dev": command(Deed.SERVE, when={"-r --remote": Deed.CHANGE_SERVICE}),
         "types init check": Deed.WORK,
         "rollback": Deed.DEPLOY,
         "pages": {"dev": Deed.SERVE},
@@ -147,15 +162,19 @@ PROGRAMS = (
     service("eas", {
         "build": command(Deed.CHANGE_SERVICE, when={"--local": Deed.WORK, "--auto-submit": Deed.PUBLISH}),
         "submit update": Deed.PUBLISH,
+        "env:get": Deed.REVEAL_SECRET,
     }, groups="build update"),
     service("stripe", {"listen": Deed.SERVE, "config": Deed.REVEAL_SECRET}, values="-d"),
     service("shopify", {"theme app": {"dev": Deed.SERVE, "check build": Deed.WORK, "push": Deed.DEPLOY}}),
     service(
-        """render koyeb dokku upsun cf modal pscale sanity sentry-cli twilio sf sfdx temporal
-        airflow prefect dagster wandb mlflow kaggle snow confluent influx circleci buildkite bk jira linear
+        """render koyeb upsun cf modal pscale sanity sentry-cli twilio sf sfdx temporal
+        prefect dagster wandb mlflow kaggle snow confluent circleci buildkite bk jira linear
         acli jf jfrog""",
         values="-a -o", dry_run="--dry-run",
     ),
+    service("dokku", {"config config:show config:get config:export": Deed.REVEAL_SECRET}),
+    service("airflow", {"connections variables": {"get list export": Deed.REVEAL_SECRET}}, values="-o"),
+    service("influx", {"auth": {"list ls find": Deed.REVEAL_SECRET}}, values="-o"),
     service("amplify eb chalice ecs-cli", values="-a -o", dry_run="--dry-run", targets=aws),
     tool("hf huggingface-cli", {
         "download": command(Deed.QUERY, options={"--local-dir": add_to}),
@@ -179,7 +198,8 @@ PROGRAMS = (
         "up set login switch": Deed.CHANGE_MACHINE,
         "down logout": Deed.DISRUPT_MACHINE,
     }),
-    plain("ngrok localtunnel lt bore zrok", Deed.LISTEN),
+    screened("""ngrok localtunnel lt bore zrok frpc chisel sshuttle ttyd gotty tmate mitmproxy
+        mitmdump""", Deed.LISTEN),
     service("cloudflared", {
         "tunnel": group({"list info": Deed.QUERY, "delete": Deed.DESTROY_SERVICE}, does=Deed.LISTEN),
     }),
@@ -189,7 +209,8 @@ PROGRAMS = (
     }),
     tool("dvc", {
         "status diff dag list ls metrics params plots doctor": NOTHING,
-        "add repro pull fetch init": Deed.WORK,
+        "add repro fetch init commit": Deed.WORK,
+        "pull checkout": command(Deed.WORK, when={"-f --force": Deed.CHANGE_DATA}),
         "push": Deed.CHANGE_SERVICE,
         "gc destroy": Deed.DESTROY_DATA,
     }),

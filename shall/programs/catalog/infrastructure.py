@@ -1,9 +1,9 @@
 """Infrastructure as code: Terraform and its kin, Pulumi, the CDKs and Ansible."""
 
+import re
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, Remote, Run, Target, marks
-from shall.effects.intent import names_a_secret
+from shall.effects import Deed, Effect, Enter, Prints, Remote, Run, Target, Unknown, marks
 from shall.programs.shapes import (
     NOTHING,
     Table,
@@ -12,18 +12,29 @@ from shall.programs.shapes import (
     group,
     linter,
     output,
-    plain,
+    screened,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, edit, run_shell
+from shall.programs.spec import Invocation, add_to, edit, run_shell
 from shall.programs.targets import aws, workspace
+from shall.programs.verbs import setting
+
+_PUBLIC_OUTPUT = re.compile(
+    r"(?i)(^|_|-)(ids?|arns?|names?|ips?|address(es)?|urls?|endpoints?|hosts?|hostnames?|fqdn|ports?|regions?"
+    r"|zones?|dns|domain|bucket|cidrs?|blocks?|version|email|location|path|tags?|count|subnets?|servers)$"
+)
 
 
 def _output(call: Invocation) -> Iterator[Effect]:
-    """An output that is asked for by name is shown even if it is marked as sensitive."""
-    secret = call.has("-show-sensitive") or any(map(names_a_secret, call.operands))
-    yield Deed.REVEAL_SECRET if secret else Deed.QUERY
+    """An output is shown even if it is marked as sensitive, when it is asked for by name or as JSON."""
+    yield Deed.QUERY
+    yield from setting(call)
+    is_whole = call.path[-1] == "show" or not call.operands
+    if call.has("-show-sensitive") or (call.has("-json") and is_whole):
+        yield Prints(marks.SECRET)
+    elif not is_whole and call.path[-1] == "output" and not _PUBLIC_OUTPUT.search(call.operands[0][:200]):
+        yield Unknown(f"the output {call.operands[0]}, which is shown even if it is sensitive")
 
 
 def _select(call: Invocation) -> Iterator[Effect]:
@@ -37,7 +48,9 @@ def _in_every_module(call: Invocation) -> Iterator[Effect]:
 
 def _ad_hoc(call: Invocation) -> Iterator[Effect]:
     module = call.value("-m --module-name", "command").rpartition(".")[2]
-    if call.has("--list-hosts") or module in ("ping", "setup", "gather_facts", "debug"):
+    if module == "debug":
+        yield Unknown("the hosts' variables, which may hold secrets")
+    elif call.has("--list-hosts") or module in ("ping", "setup", "gather_facts"):
         yield Deed.QUERY
     elif module in ("command", "shell", "raw"):
         yield from (Remote(" ".join(call.operands[:1])), run_shell(call.value("-a --args")))
@@ -48,11 +61,12 @@ def _ad_hoc(call: Invocation) -> Iterator[Effect]:
 # fmt: off
 _TERRAFORM: Table = {
     "init get": command(Deed.WORK, when={"-migrate-state -force-copy": Deed.CHANGE_SERVICE}),
-    "validate graph providers console modules metadata": Deed.WORK,
+    "validate graph modules metadata": Deed.WORK,
+    "providers": group({"mirror": command(Deed.WORK, operands=add_to)}, does=Deed.WORK),
+    "console": lambda call: [Deed.REVEAL_SECRET if "nonsensitive" in (call.stdin or "") else Deed.WORK],
     "fmt hclfmt": formatter(check="-check", values="-write"),
-    "plan": command(Deed.QUERY, options={"-out": output}),
-    "show": Deed.QUERY,
-    "output": _output,
+    "plan": command(Deed.QUERY, switches="-destroy", options={"-out": output}),
+    "show output": command(switches="-json -raw -no-color -show-sensitive", refine=_output),
     "apply": command(
         Deed.DEPLOY, when={"-destroy": Deed.DESTROY_SERVICE, "-refresh-only": Deed.CHANGE_SERVICE},
     ),
@@ -104,6 +118,7 @@ PROGRAMS = (
         "synth synthesize build package validate init get print doctor context types": worker(""),
         "diff ls list info logs traces metrics": Deed.QUERY,
         "local offline": Deed.SERVE,
+        "secret secrets": {"list get": Deed.REVEAL_SECRET},
         "deploy bootstrap watch sync dev rollback publish": Deed.DEPLOY,
         "invoke": group({"local": Deed.WORK}, does=Deed.CHANGE_SERVICE),
         "destroy remove delete": Deed.DESTROY_SERVICE,
@@ -113,25 +128,36 @@ PROGRAMS = (
         "fmt": formatter(check="-check"),
         "build": Deed.CHANGE_SERVICE,
     }, single_dash=True),
+    tool("promtool amtool", {"check check-config test": Deed.WORK, "query": Deed.QUERY}),
+    tool("puppet", {"parser epp": Deed.WORK, "apply agent": command(Deed.DEPLOY, dry_run="--noop")}),
     tool("bicep", {"build lint format decompile restore": Deed.WORK, "publish": Deed.PUBLISH}),
-    plain(
+    screened(
         "ansible-playbook ansible-pull", Deed.DEPLOY, values="-i -e -l -t -u",
         when={"-C --check": Deed.QUERY, "--syntax-check --list-tasks --list-hosts --list-tags": NOTHING},
     ),
-    plain(
+    screened(
         "ansible", values="-m --module-name -a --args -i --inventory -e -l -u -f", refine=_ad_hoc,
         examples={"ansible web -a uptime": [Remote("web"), run_shell("uptime")]},
     ),
-    plain("ansible-inventory ansible-doc ansible-config"),
+    screened("ansible-doc ansible-config"),
+    screened(
+        "ansible-inventory", values="-i --inventory",
+        when={"--list --host --vars": Unknown("the hosts' variables, which may hold secrets")},
+    ),
     tool("ansible-galaxy", {
         "install": Deed.INSTALL,
         "list search info": Deed.QUERY,
-        "collection role": {"install init build": Deed.INSTALL, "list": NOTHING, "publish": Deed.PUBLISH},
-    }),
+        "collection role": {
+            "install init build": Deed.INSTALL,
+            "list search info": NOTHING,
+            "publish": Deed.PUBLISH,
+        },
+    }, options={"-p --roles-path --collections-path": add_to}),
     tool("ansible-vault", {"view decrypt": Deed.REVEAL_SECRET, "encrypt rekey": command(operands=edit)}),
     tool("molecule", {"test lint syntax converge verify create destroy list": Deed.CONTAINERS}),
     tool("kamal mina dep", {
-        "config details audit version": Deed.QUERY,
+        "details audit version": Deed.QUERY,
+        "config secrets": Deed.REVEAL_SECRET,
         "remove": Deed.DESTROY_SERVICE,
     }, does=Deed.DEPLOY),
 )

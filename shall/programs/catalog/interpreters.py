@@ -1,11 +1,12 @@
 """Shells and interpreters: they run a script, inline text, or whatever they are fed."""
 
+import re
 from collections.abc import Callable, Iterator
 
-from shall.effects import Deed, Effect, Language, Read, Run, RunCode, RunFile, RunTask, marks
+from shall.effects import Deed, Effect, Language, Prints, Read, Run, RunCode, RunFile, RunTask, marks
 from shall.programs import catalog
-from shall.programs.shapes import env_file
-from shall.programs.spec import Invocation, Program, edit
+from shall.programs.shapes import env_file, exposed
+from shall.programs.spec import Invocation, Program, edit, emptied, read_tree
 from shall.programs.targets import TESTS
 
 
@@ -50,13 +51,21 @@ def _python(call: Invocation) -> Iterator[Effect]:
         yield from _script_or_input(call, "python")
 
 
+def _use_of_input(call: Invocation, code: str) -> Callable[[str], Effect]:
+    """In place, what is printed is all that the file keeps."""
+    if not call.has("-i"):
+        return Read
+    prints = call.has("-p") or re.search(r"\b(printf?|puts|say|write)\b|<<", code) or not marks.is_known(code)
+    return edit if prints else emptied
+
+
 def _interpreter(
     language: Language, inline: str, checks: str = "-v"
 ) -> Callable[[Invocation], Iterator[Effect]]:
     def runs(call: Invocation) -> Iterator[Effect]:
         if texts := call.values(inline):
             if call.has("-n -p -i") and language in ("perl", "ruby"):
-                yield from map(edit if call.has("-i") else Read, call.operands)
+                yield from map(_use_of_input(call, "\n".join(texts)), call.operands)
             yield RunCode(language, "\n".join(texts), tuple(call.operands))
         elif call.has("--test"):
             yield from TESTS
@@ -64,6 +73,9 @@ def _interpreter(
             yield RunTask("npm", call.value("--run"), tuple(call.operands))
         elif call.has("-S") and language == "php":
             yield Deed.SERVE
+            yield from map(read_tree, call.values("-t"))
+        elif call.has("-i") and language == "php":
+            yield Prints(marks.ENVIRONMENT)
         elif not call.has(checks):
             yield from _script_or_input(call, language)
 
@@ -71,20 +83,36 @@ def _interpreter(
 
 
 def _node(call: Invocation) -> Iterator[Effect]:
-    if call.has("-p --print") and not call.has("-e --eval"):
-        yield RunCode(
-            "javascript", f"console.log({''.join(call.operands[:1]).rstrip('; ')})", tuple(call.operands[1:])
-        )
+    yield from exposed("--inspect --inspect-brk --inspect-wait")(call)
+    if call.has("-p --print"):
+        code, *arguments = [*call.values("-e --eval"), *call.operands] or [""]
+        yield RunCode("javascript", f"console.log({code.rstrip('; ')})", tuple(arguments))
     elif call.path == ("tsx",) and list(call.operands[:1]) == ["watch"]:
         yield from (RunFile(path, "javascript") for path in call.operands[1:] if not path.startswith("-"))
     else:
         yield from _interpreter("javascript", "-e --eval", "-v -c --check")(call)
 
 
+def _powershell(call: Invocation) -> Iterator[Effect]:
+    """PowerShell's reader knows its command line, and that of `cmd`."""
+    words = [*call.path, *call.operands]
+    if list(call.operands) in (["--version"], ["-v"], ["-Version"]):
+        return
+    yield RunCode("powershell", "& " + " ".join("'" + word.replace("'", "''") + "'" for word in words))
+    if call.stdin:
+        yield RunCode("powershell", call.stdin)
+
+
 PROGRAMS = (
     Program(
+        "pwsh powershell pwsh.exe powershell.exe cmd.exe",
+        flags_end_at=-1,
+        refine=_powershell,
+        examples={"""pwsh -c "rm 'a'" """: [RunCode("powershell", "& 'pwsh' '-c' 'rm ''a'''")]},
+    ),
+    Program(
         "sh bash zsh dash ksh ash mksh",
-        switches="-c -e -u -x -v -l -i -n -s -f -E --login --norc --noprofile --posix",
+        switches="-c -e -u -x -v -l -i -n -s -f -E -a -C -r --login --norc --noprofile --posix --verbose",
         values="-o -O",
         flags_end_at=0,
         refine=_shell,
@@ -103,7 +131,10 @@ PROGRAMS = (
     ),
     Program(
         "node nodejs tsx ts-node ts-node-esm vite-node esno jiti babel-node zx",
-        any_flag=True,
+        screened=True,
+        switches="""-p --print -v -c --check --test --watch --no-warnings --enable-source-maps
+            --trace-warnings --experimental-strip-types --experimental-vm-modules --expose-gc --inspect
+            --inspect-brk --inspect-wait -T --transpile-only --esm""",
         values="-e --eval --input-type --loader --run -C --conditions -P --project --tsconfig",
         options={
             "--env-file --env-file-if-exists": env_file,
@@ -131,16 +162,16 @@ PROGRAMS = (
     ),
     Program(
         "php",
-        switches="-l -v -m -i --ini",
-        values="-r -d -S -t",
+        switches="-l -v -m -i -n --ini --modules --syntax-check",
+        values="-r -d -S -t --ri",
         flags_end_at=0,
-        refine=_interpreter("php", "-r", "-v -l -m -i --ini"),
+        refine=_interpreter("php", "-r", "-v -l -m --ini --modules --syntax-check --ri"),
     ),
     Program(
-        "nu fish pwsh csh tcsh lua luajit Rscript julia tclsh",
-        switches="-v -n -l --project --vanilla -NoProfile -File",
-        values="-c -e -E --commands --command -Command",
+        "nu fish csh tcsh lua luajit Rscript julia tclsh gnuplot racket guile kotlin wasmtime",
+        switches="-v -n -l --project --vanilla -version",
+        values="-c -e -E --commands --command",
         flags_end_at=0,
-        refine=_interpreter("other", "-c -e -E --commands --command -Command"),
+        refine=_interpreter("other", "-c -e -E --commands --command", "-v -version"),
     ),
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.effects import Connect, Deed, Effect, Read, Run, RunTask
+from shall.effects import Connect, Deed, Effect, Read, Run, RunTask, Unknown
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
@@ -14,11 +14,12 @@ from shall.programs.shapes import (
     output,
     output_folder,
     plain,
+    screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, run_shell, wrapper
+from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, read_tree, run_shell, wrapper
 from shall.programs.targets import TESTS
 
 
@@ -56,7 +57,9 @@ PROGRAMS = (
         """knip depcheck madge dependency-cruiser depcruise ts-prune unimported publint attw jscpd syncpack
         license-checker commitlint lint-staged husky patch-package graphql-codegen orval kubb expo-doctor
         browserslist update-browserslist-db envinfo ncu taze sherif manypkg svelte-kit lingui i18next eleventy
-        node-gyp electron electron-vite repomix""",
+        node-gyp electron electron-vite repomix npm-check react-doctor source-map-explorer
+        webpack-bundle-analyzer ts-json-schema-generator quicktype wireit electron-packager asar
+        svgr""",
     ),
     linter(
         """eslint eslint_d oxlint tslint stylelint xo standard ts-standard htmlhint html-validate
@@ -82,8 +85,9 @@ PROGRAMS = (
         "install-deps": Deed.INSTALL_GLOBALLY,
     }, options=OUTPUTS, dry_run="--dry-run"),
     tool("cypress", {"run open": TESTS, "verify info": Deed.WORK, "install": Deed.INSTALL}),
-    plain("serve http-server live-server sirv json-server browser-sync webpack-dev-server", Deed.SERVE),
-    plain(
+    screened("serve http-server live-server sirv miniserve darkhttpd", Deed.SERVE, operands=read_tree),
+    screened("json-server browser-sync webpack-dev-server", Deed.SERVE),
+    screened(
         """create-vite create-next-app create-react-app create-astro create-svelte create-vue create-nuxt
         create-remix create-react-router create-expo-app create-t3-app create-turbo create-playwright
         create-hono create-tauri-app create-docusaurus""",
@@ -103,7 +107,8 @@ PROGRAMS = (
     }),
     tool("react-native", {
         "start": Deed.SERVE,
-        "run-ios run-android build-ios build-android bundle doctor info config": Deed.WORK,
+        """log-ios log-android run-ios run-android build-ios build-android bundle doctor info
+        config""": Deed.WORK,
     }),
     tool("tauri ionic electron-forge", {
         "dev serve start": Deed.SERVE,
@@ -121,26 +126,31 @@ PROGRAMS = (
         "add status version init pre": Deed.WORK,
         "publish tag": Deed.PUBLISH,
     }, does=Deed.WORK),
-    plain("semantic-release release-it np bumpp clean-publish", Deed.PUBLISH, dry_run="--dry-run --preview"),
-    plain("standard-version commit-and-tag-version conventional-changelog", Deed.WORK),
-    plain("gh-pages surge chromatic", Deed.DEPLOY, dry_run="--dry-run"),
+    screened(
+        "semantic-release release-it np bumpp clean-publish", Deed.PUBLISH, dry_run="--dry-run --preview",
+    ),
+    worker("standard-version commit-and-tag-version conventional-changelog", {"-o": edit}),
+    screened("chromatic", Deed.DEPLOY, dry_run="--dry-run"),
+    plain("gh-pages surge", Deed.DEPLOY),
     tool("vsce ovsx web-ext", {
         "package build lint ls run": Deed.WORK,
         "show search": Deed.QUERY,
         "publish sign": Deed.PUBLISH,
         "unpublish": Deed.DESTROY_SERVICE,
     }),
+    tool("newman bru k6 artillery", {"run": Unknown("the requests that it sends"), "inspect": NOTHING}),
+    tool("maestro", {"test hierarchy": Deed.WORK}),
     tool("lhci", {"collect assert autorun healthcheck": Deed.WORK}),
-    plain("lighthouse pa11y axe wait-on", operands=(Connect,), options=OUTPUTS),
-    plain("mkdirp", operands=add_to),
+    screened("lighthouse pa11y axe wait-on", operands=(Connect,), options=OUTPUTS),
+    screened("mkdirp", operands=add_to),
     wrapper("cross-env shx"),
     wrapper(
         "c8 nyc", in_project=True, switches="--all --check-coverage --clean --silent",
         values="-r --reporter -x --exclude -n --include --lines --branches --functions --report-dir",
-        subcommands=[Program("report check-coverage merge", Deed.WORK, any_flag=True)],
+        subcommands=[Program("report check-coverage merge", Deed.WORK, screened=True)],
     ),
     Program(
-        "concurrently conc", any_flag=True, operands=_concurrently,
+        "concurrently conc", screened=True, operands=_concurrently,
         values="-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes",
         examples={"concurrently -n a,b npm:dev 'tsc -w'": [RunTask("npm", "dev"), run_shell("tsc -w")]},
     ),
@@ -150,7 +160,8 @@ PROGRAMS = (
         refine=_nodemon,
     ),
     tool("pm2", {
-        "list ls l status ps jlist show describe info logs log ping": NOTHING,
+        "list ls l status ps show describe info logs log ping": NOTHING,
+        "jlist prettylist": Unknown("each process's variables, which may hold secrets"),
         "stop restart reload delete del kill": Deed.SIGNAL,
         "start save startup unstartup resurrect flush": Deed.CHANGE_MACHINE,
         "env": Deed.REVEAL_SECRET,

@@ -1,15 +1,30 @@
 """kubectl, Helm and the other clients of a cluster."""
 
+import re
 from collections.abc import Iterator
 
 from shall.effects import Deed, Effect, Read, Remote, Run, Target, Unknown, Write, marks
 from shall.effects.intent import suggests_production
-from shall.programs.shapes import NOTHING, bare, command, fetched_to, group, output, plain, tool, worker
-from shall.programs.spec import Invocation, read_tree
+from shall.programs.shapes import (
+    NOTHING,
+    bare,
+    command,
+    fetched_to,
+    group,
+    output,
+    passes_on,
+    private_server,
+    screened,
+    tool,
+    worker,
+)
+from shall.programs.spec import Invocation, add_to, read_tree
 from shall.programs.targets import aws, cluster, switched_cluster
 from shall.programs.verbs import service
 
 _PLACE = "-n --namespace --context --kube-context --kubeconfig --cluster"
+_RELEASE_SECRETS = Unknown("a release's values and manifests, which hold its secrets")
+_SECRETS = ("secret", "secrets")
 _PODS = frozenset(("pod", "pods", "po", "job", "jobs"))
 _ACCESS = frozenset(("rolebinding", "clusterrolebinding", "role", "clusterrole"))
 
@@ -25,9 +40,28 @@ def _is_live(call: Invocation) -> bool:
 
 
 def _get(call: Invocation) -> Iterator[Effect]:
-    secrets = _kinds(call) & {"secret", "secrets"} or any("secrets" in path for path in call.values("--raw"))
+    named = [*_kinds(call), *call.values("--raw -f --filename")]
+    secrets = any(
+        re.search(r"(?<![a-z])secrets?(?![a-z])", name) or marks.is_opaque(name[:1]) for name in named
+    )
     shows_values = call.value("-o --output", "wide") not in ("wide", "name") or call.has("--template --raw")
     yield Deed.REVEAL_SECRET if secrets and shows_values else Deed.QUERY
+
+
+def _describe(call: Invocation) -> Iterator[Effect]:
+    """Of a secret's values it shows only a service account's token."""
+    of_secrets = not _kinds(call).isdisjoint(_SECRETS)
+    yield Deed.REVEAL_SECRET if of_secrets and "token" in " ".join(call.operands) else Deed.QUERY
+
+
+def _last_applied(call: Invocation) -> Iterator[Effect]:
+    yield (Deed.QUERY if call.operands and _kinds(call).isdisjoint(_SECRETS) else Deed.REVEAL_SECRET)
+
+
+def _release_status(call: Invocation) -> Iterator[Effect]:
+    yield Deed.QUERY
+    if call.value("-o --output", "table") != "table":
+        yield _RELEASE_SECRETS
 
 
 def _change(call: Invocation) -> Iterator[Effect]:
@@ -76,22 +110,33 @@ PROGRAMS = (
     tool(
         "kubectl oc k kubecolor",
         {
-            "get": _get,
-            """describe top explain events api-resources api-versions cluster-info version diff wait whoami
-            status""": Deed.QUERY,
+            "get": command(values="--raw", switches="-w --watch --show-labels", refine=_get),
+            "top explain events api-resources api-versions version diff wait status": Deed.QUERY,
+            "describe": _describe,
+            "cluster-info": group({"dump": Unknown("every pod's variables and logs")}, does=Deed.QUERY),
+            "argo": {"rollouts": {"get list status": Deed.QUERY, "promote undo": Deed.DEPLOY}},
+            "whoami": command(Deed.QUERY, when={"-t --show-token": Deed.REVEAL_SECRET}),
+            "plugin krew": {"list search": NOTHING},
             "logs": command(Deed.QUERY, switches="-f -p"),
-            "kustomize completion": Deed.WORK,
+            "kustomize completion options": Deed.WORK,
             "auth": {"can-i whoami": Deed.QUERY, "reconcile": Deed.CHANGE_ACCESS},
-            "apply replace patch edit set scale autoscale label annotate expose cordon uncordon taint":
+            "apply": group({"view-last-applied": _last_applied}, refine=_change),
+            "replace patch edit set scale autoscale label annotate expose cordon uncordon taint":
                 _change,
-            "create": group({"token": Deed.REVEAL_SECRET}, refine=_change),
+            "create": group({"token": Deed.REVEAL_SECRET}, refine=_change, options={
+                "--from-file --from-env-file": lambda source: Read(source.rpartition("=")[2]),
+            }),
             "rollout": {"status history": Deed.QUERY, "restart undo pause resume": _change},
             "delete": _delete,
             "drain": Deed.DESTROY_SERVICE,
             "exec run debug rsh": _in_pod,
             "attach": Deed.INTERACTIVE,
             "cp": _copy,
-            "port-forward proxy": Deed.SERVE,
+            "port-forward": private_server("", "--address"),
+            "proxy": private_server(
+                "", "--address", when={"--disable-filter": Deed.LISTEN},
+                options={"--accept-hosts": lambda hosts: Deed.LISTEN, "-w --www": read_tree},
+            ),
             "certificate": Deed.CHANGE_ACCESS,
             "login": (Deed.CHANGE_MACHINE, switched_cluster()),
             "config": group({
@@ -103,6 +148,7 @@ PROGRAMS = (
         values=f"""{_PLACE} -o --output -l --selector -f --filename -k --kustomize -c --container --user --as
             -s --server --token --request-timeout --field-selector --sort-by --template --image -p --patch
             --type""",
+        switches="-A --all-namespaces --all -i --stdin -t --tty --rm --force -R --recursive --overwrite",
         dry_run="--dry-run", targets=cluster("--context --cluster -s --server"),
         examples={
             "kubectl get secrets": [Deed.QUERY, _CURRENT],
@@ -114,8 +160,12 @@ PROGRAMS = (
         },
     ),
     tool("helm", {
-        "list ls status history hist search show inspect get env version diff": Deed.QUERY,
-        "template lint package create dependency dep pull fetch unittest verify": worker(""),
+        "list ls history hist search show inspect env version diff": Deed.QUERY,
+        "status": command(values="-o --output", refine=_release_status),
+        "get": group({"manifest all hooks values": (Deed.QUERY, _RELEASE_SECRETS)}, does=Deed.QUERY),
+        "template lint dependency dep unittest verify": worker(""),
+        "package pull fetch": worker("", {"-d --destination --untardir": add_to}),
+        "create": command(Deed.WORK, operands=add_to),
         "repo": {"list ls": NOTHING, "add update up": Deed.INSTALL, "remove rm": Deed.CHANGE_MACHINE},
         "install upgrade rollback": Deed.DEPLOY,
         "test": Deed.CHANGE_SERVICE,
@@ -131,11 +181,11 @@ PROGRAMS = (
     }, values=f"{_PLACE} -e --environment -f --file -l --selector", targets=_CLUSTER),
     tool("kustomize", {"build create edit cfg": worker("", options={"-o": output})}),
     worker("kubeconform kubeval kube-linter kube-score kubesec conftest pluto polaris kyverno"),
-    plain("stern kubetail popeye", Deed.QUERY, values=_PLACE, targets=_CLUSTER),
-    plain("k9s", Deed.INTERACTIVE, values=_PLACE, targets=_CLUSTER),
-    plain("kubectx", refine=_use_context),
-    plain("kubens", refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
-    plain(
+    screened("stern kubetail popeye", Deed.QUERY, values=_PLACE, targets=_CLUSTER),
+    screened("k9s", Deed.INTERACTIVE, values=_PLACE, targets=_CLUSTER),
+    screened("kubectx", refine=_use_context),
+    screened("kubens", refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
+    screened(
         "kubeseal", Deed.QUERY, options={"-f --secret-file": Read, "-w --sealed-secret-file": Write},
         when={"--recovery-unseal": Deed.REVEAL_SECRET},
     ),
@@ -150,12 +200,25 @@ PROGRAMS = (
         "app": {"sync rollback": Deed.DEPLOY, "manifests resources": Deed.QUERY},
     }, values="--server --argocd-context", dry_run="--dry-run"),
     service("talosctl omnictl", {
+        "get": lambda call: [
+            Deed.REVEAL_SECRET if re.search(
+                "^mc$|machineconfig|secret", " ".join(call.operands),
+            ) else Deed.QUERY
+        ],
         "dmesg services members containers disks memory processes": Deed.QUERY,
         "kubeconfig": (Deed.CHANGE_MACHINE, switched_cluster()),
     }, values="-n --nodes -e --endpoints -f -o -c", dry_run="--dry-run"),
-    service("nomad consul", single_dash=True, when={"-purge": Deed.DESTROY_SERVICE}),
+    service("nomad consul", {
+        "var": {"get": Deed.REVEAL_SECRET},
+        "acl": {"token": {"list read self info": Deed.REVEAL_SECRET}},
+    }, single_dash=True, when={"-purge": Deed.DESTROY_SERVICE}),
+    service("kubeadm", {"token": {"list": Deed.REVEAL_SECRET}}, dry_run="--dry-run", targets=_CLUSTER),
+    tool("crictl", {"ps pods images logs stats info": NOTHING}),
+    tool("k3s microk8s", {"kubectl helm crictl": passes_on(), "status": NOTHING}),
+    tool("kompose", {"convert": worker("", {"-o": output})}),
     service(
-        "flux kubeadm istioctl linkerd cilium velero argo tkn kn clusterctl kapp",
+        "flux istioctl linkerd cilium velero argo tkn kn clusterctl kapp cmctl vcluster",
+        {"build analyze proxy-status proxy-config": Deed.QUERY}, groups="restore schedule",
         values=f"{_PLACE} -f -o", dry_run="--dry-run", targets=_CLUSTER,
     ),
     service("eksctl", values="-n -f -o", dry_run="--dry-run", targets=aws),

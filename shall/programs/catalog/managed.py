@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from shall.effects import Deed, Effect, Enter, Read, Remote, Run, RunFile, RunTask, Target, Unknown
 from shall.effects.intent import is_rehearsal, is_test, words_of
-from shall.programs.flags import listed
+from shall.programs.parsing import listed
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
@@ -16,7 +16,7 @@ from shall.programs.shapes import (
     group,
     linter,
     output,
-    plain,
+    screened,
     tester,
     tool,
     worker,
@@ -32,6 +32,8 @@ _TASKS = by_name(
         "jibbuild dockerpush": Deed.PUBLISH,
         "flywayclean liquibasedropall dropall": Deed.DESTROY_DATA,
         "flywaymigrate liquibaseupdate": Deed.MIGRATE,
+        "helpsystem helpeffectivesettings properties": Unknown("all the settings, which may hold secrets"),
+        "execexec": Unknown("the program that the plugin runs"),
         "bootrun springbootrun quarkusdev jettyrun": Deed.SERVE,
         "spotlessapply ktlintformat scalafmt scalafmtall fmtformat": (Deed.WORK, edit(".")),
     }
@@ -40,6 +42,14 @@ _TASKS = by_name(
 _PLUGIN_IN_FULL = re.compile(r"^[\w.]+:(?:maven-)?(\w+)(?:-maven)?-plugin:(?:[\d.]+:)?")
 # In Android's tasks `release` and `prod` name a variant: `assembleProdRelease`.
 _BUILDS_VARIANT = frozenset("assemble bundle install package generate process merge connected link".split())
+
+
+_DEVICE_READS = re.compile(
+    r"((pm|cmd package) (list|path|dump|resolve-activity)|getprop|dumpsys(?! (battery|deviceidle) \w)|logcat"
+    r"|settings (get|list)|ps|pidof|df|du|ls|id|uname|top|uptime|service list|am (stack list|get-[\w-]+)"
+    r"|ip (addr|route)$|date$|wm (size|density)$|screencap -p$|uiautomator dump$|cat /proc/\w+$"
+    r"|(?<=\| )(e?grep|head|tail|wc))( [\w ./:=*,-]*)?"
+)
 
 
 def _task(name: str) -> Iterator[Effect]:
@@ -58,6 +68,8 @@ def _task(name: str) -> Iterator[Effect]:
 
 
 def _tasks(call: Invocation) -> Iterator[Effect]:
+    if re.match(r"(settings|env)\b", call.value("-Dexpression")):
+        yield Unknown("settings that may hold secrets")
     # One of sbt's words may hold several commands, each with arguments.
     for text in ";".join(call.operands).split(";"):
         name = text.strip().partition(" ")[0]
@@ -116,6 +128,11 @@ def _dart_run(call: Invocation) -> Iterator[Effect]:
 
 
 def _on_device(call: Invocation) -> Iterator[Effect]:
+    line = re.sub(r"\s*\|\s*", " | ", " ".join(call.operands)[:1000]).replace("'", "").replace('"', "")
+    stages = re.finditer(r"[^| ][^|]*?(?= \||$)", line)
+    if 0 < len(line) < 900 and all(_DEVICE_READS.fullmatch(line, *stage.span()) for stage in stages):
+        yield Deed.QUERY
+        return
     yield Remote("an Android device")
     yield run_shell(" ".join(call.operands)) if call.operands else Deed.INTERACTIVE
 
@@ -135,7 +152,7 @@ def _lane(call: Invocation) -> Iterator[Effect]:
 _DART_RUN = command(flags_end_at=0, refine=_dart_run)
 
 PROGRAMS = (
-    plain(
+    screened(
         "gradle gradlew", single_dash=True,
         values="""--tests -x --exclude-task --console --args --configuration --dependency --warning-mode
             --max-workers --task""",
@@ -146,7 +163,7 @@ PROGRAMS = (
             "gradlew flywayClean": [Deed.DESTROY_DATA, Target("database")],
         },
     ),
-    plain(
+    screened(
         "mvn mvnw mvnd sbt sbtn mill ant lein", single_dash=True, refine=_tasks, targets=_jvm_database,
         values="-pl --projects -f --file -P -s --settings -T -rf -D",
         examples={
@@ -154,7 +171,7 @@ PROGRAMS = (
             "mvn clean deploy": [RunTask("other", "clean"), Deed.PUBLISH],
         },
     ),
-    plain(
+    screened(
         "java", single_dash=True, values="-jar -cp -classpath --class-path -p --module-path --add-opens",
         refine=_java,
     ),
@@ -162,13 +179,15 @@ PROGRAMS = (
         "javac javadoc kotlinc scalac groovyc checkstyle pmd spotbugs detekt clj-kondo", single_dash=True,
         options={"-d": add_to},
     ),
-    plain("javap jdeps jps jstack jstat"),
+    screened("javap jdeps jps jstack jstat serialver", single_dash=True),
+    tool("quarkus", {"build": Deed.WORK, "test": TESTS, "dev": Deed.SERVE, "deploy": Deed.DEPLOY}),
     linter("ktlint google-java-format", fix="-F --format -i --replace"),
     formatter("scalafmt ktfmt", check="--check --test --dry-run"),
     tool("scala-cli", {"compile run fmt package": Deed.WORK, "test": TESTS, "publish": Deed.PUBLISH}),
 
     tool("dotnet", {
-        "build restore clean pack publish msbuild new sln build-server": worker("", {"-o": output}),
+        "build restore clean pack publish msbuild sln build-server": worker("", {"-o": output}),
+        "new": worker("", {"-o": output}, subcommands=[Program("install uninstall", Deed.INSTALL_GLOBALLY)]),
         "test vstest": tester("", {"-o": output}),
         "run watch": command(
             values="--project -c --configuration --launch-profile", refine=_program_of_project,
@@ -225,14 +244,18 @@ PROGRAMS = (
         "publish": Deed.PUBLISH,
     }),
     tool("adb", {
-        "devices logcat get-state wait-for-device start-server": NOTHING,
+        "devices logcat get-state get-serialno features jdwp mdns wait-for-device start-server": NOTHING,
         "install forward reverse": Deed.WORK,
         "pull": lambda call: [fetched_to([*call.operands, "."][1], path) for path in call.operands[:1]],
         "push": command(Deed.CHANGE_MACHINE, operands=(read_tree,)),
         "shell exec-out": command(flags_end_at=0, refine=_on_device),
         "uninstall reboot kill-server": Deed.CHANGE_MACHINE,
     }, values="-s"),
-    plain("aapt aapt2 apkanalyzer", operands=Read),
-    plain("sdkmanager avdmanager", Deed.CHANGE_MACHINE, when={"--list --list_installed": NOTHING}),
-    Program("fastlane", any_flag=True, refine=_lane),
+    Program(
+        "emulator", Deed.WORK, single_dash=True, values="-avd -gpu",
+        switches="-list-avds -no-window -no-audio -no-snapshot",
+    ),
+    screened("aapt aapt2 apkanalyzer", operands=Read),
+    screened("sdkmanager avdmanager", Deed.CHANGE_MACHINE, when={"--list --list_installed": NOTHING}),
+    Program("fastlane", screened=True, refine=_lane),
 )

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, Read, Run
+from shall.effects import Deed, Effect, Enter, Read, Run, RunFile
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
     after_dashes,
-    built,
     command,
     formatter,
     linter,
     named_tasks,
     output_folder,
     plain,
+    private_server,
     runs,
+    screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, Program, add_to, edit
+from shall.programs.spec import Invocation, Program, add_to, built, edit
 from shall.programs.targets import TESTS
 
 
@@ -45,30 +46,32 @@ _INSTALL_TARGETS = named_tasks({"install uninstall": Deed.INSTALL_GLOBALLY})
 PROGRAMS = (
     worker(
         """gcc g++ cc c++ clang clang++ gfortran nvcc emcc em++ as nasm yasm ld ld.lld mold tcc flex bison ghc
-        ocamlopt ocamlc swiftc dmd ldc2 glslc x86_64-w64-mingw32-gcc arm-none-eabi-gcc
-        aarch64-linux-gnu-gcc""",
+        ocamlopt ocamlc gdc valac llc opt iverilog verilator ghdl swig m4 mpicc swiftc dmd ldc2 glslc
+        x86_64-w64-mingw32-gcc arm-none-eabi-gcc aarch64-linux-gnu-gcc""",
         options={"-o": built}, single_dash=True,
     ),
     worker(
-        """configure autoreconf autoconf automake aclocal libtoolize cpack qmake gn gcov lcov genhtml
-        gcovr llvm-cov llvm-profdata cppcheck cpplint include-what-you-use ctags cscope doxygen""",
+        """configure autoreconf autoconf automake aclocal libtoolize cpack qmake gn gcov lcov genhtml gcovr
+        llvm-cov llvm-profdata cppcheck cpplint clang-check gprof include-what-you-use ctags cscope
+        doxygen""",
         single_dash=True,
     ),
     tester("ctest", single_dash=True),
     worker(
-        "cmake", single_dash=True, switches="--install", values="-E -S -G -D -t --target --prefix --preset",
+        "cmake", single_dash=True, switches="--install -r -f -rf",
+        values="-E -S -G -D -t --target --prefix --preset",
         options={"-B --build": add_to}, refine=_cmake_tool,
         examples={
             "cmake --install out": [Deed.WORK, Deed.INSTALL_GLOBALLY],
             "cmake -E rm -rf old": [Deed.WORK, Run(("rm", "-rf", "old"))],
         },
     ),
-    plain(
+    screened(
         "ninja scons samu", values="-j -k -l -f -t -d", options={"-C": Enter}, dry_run="-n",
         refine=_INSTALL_TARGETS,
     ),
     tool("meson xmake", {
-        "configure compile build introspect dist subprojects wrap run clean": Deed.WORK,
+        "init configure compile build introspect dist subprojects wrap run clean": Deed.WORK,
         "setup": command(
             Deed.WORK, switches="--wipe --reconfigure", values="-D --prefix --buildtype --backend",
             refine=lambda call: map(output_folder if call.has("--wipe") else add_to, call.operands[:1]),
@@ -91,9 +94,9 @@ PROGRAMS = (
         wasm-objdump""",
         operands=Read,
     ),
-    plain("pkg-config pkgconf llvm-config python3-config pg_config"),
-    plain("strip ranlib", operands=edit, options={"-o": add_to}),
-    Program("valgrind", any_flag=True, flags_end_at=0, refine=after_dashes),
+    screened("pkg-config pkgconf llvm-config python3-config pg_config"),
+    screened("strip ranlib", operands=edit, options={"-o": add_to}),
+    Program("valgrind", screened=True, switches="-q -v -s", flags_end_at=0, refine=after_dashes),
 
     tool("zig", {
         "build": command(values="--summary", options={"-p --prefix": add_to}, refine=named_tasks({})),
@@ -117,7 +120,7 @@ PROGRAMS = (
         "test spec": TESTS,
     }),
     tool("opam ghcup", {
-        "list show env var info whereis": NOTHING,
+        "list search show env var info whereis": NOTHING,
         "exec": runs(),
         "install remove upgrade": Deed.INSTALL_GLOBALLY,
     }),
@@ -127,6 +130,16 @@ PROGRAMS = (
         "install update remove": Deed.INSTALL,
         "script create": command(Deed.WORK, when={"--broadcast": Deed.DEPLOY}),
     }),
+    tool("cast", {
+        "call balance block block-number chain-id code logs receipt storage tx sig keccak": Deed.QUERY,
+        "send publish": Deed.DEPLOY,
+    }),
+    private_server("anvil", "--host"),
+    screened(
+        "godot", Deed.WORK, options={"--path": Enter, "-s --script": lambda path: RunFile(path, "other")},
+    ),
+    tool("raco", {"test": TESTS, "make": Deed.WORK}),
+    tool("R", {"CMD": {"check build": Deed.WORK, "INSTALL": Deed.INSTALL_GLOBALLY}}),
     tool("hardhat anchor truffle", {
         "compile build test coverage clean check typechain": Deed.WORK,
         "node": Deed.SERVE,

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from shall.effects import Connect, Deed, Effect, Mirror, Read, Remote, RunCode, Unknown, Write, marks
-from shall.programs.flags import listed
-from shall.programs.spec import Effects, Invocation, Program, add_to, delete_tree, run_shell
+from shall.programs.parsing import listed
+from shall.programs.spec import Effects, Invocation, Program, add_to, delete_tree, run_shell, wrapper
 
 _CURL_BODY = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string"
 _LOGIN_HEADER = re.compile(r"(authorization|cookie|[\w-]*(key|token))\s*:", re.IGNORECASE)
@@ -45,6 +45,10 @@ def _curl(call: Invocation) -> Iterator[Effect]:
     )
     logins = call.values("-u --user -b --cookie --oauth2-bearer")
     yield from _requests(urls, call.value("-X --request", implied), sent, headers, logins)
+    # The request really goes to these, whatever its address says.
+    relays = call.values("-x --proxy --socks5 --socks5-hostname")
+    relays += [":".join(route.split(":")[2:]) for route in call.values("--resolve --connect-to")]
+    yield from _requests([*filter(None, relays)], call.value("-X --request", implied), sent, headers, logins)
     folder = call.value("--output-dir")
     for path in call.values("-o --output"):
         keeps = call.has("--no-clobber --skip-existing")
@@ -165,10 +169,6 @@ def _transfer(call: Invocation) -> Iterator[Effect]:
         yield Mirror(target) if mirrors else Write(target, "add" if keeps else "replace", source=local)
 
 
-def _lookup(call: Invocation) -> Iterator[Effect]:
-    return (Connect(host.lstrip("@")) for host in call.operands)
-
-
 PROGRAMS = (
     Program(
         "curl",
@@ -176,11 +176,17 @@ PROGRAMS = (
         "--location --fail-with-body --include --head --insecure --verbose --globoff --get --no-buffer "
         "--remote-name --compressed --create-dirs --progress-bar --no-progress-meter --http1.1 --http2 "
         "--tlsv1.2 --retry-connrefused --retry-all-errors --path-as-is --raw --ipv4 --netrc -n "
-        "--no-clobber --skip-existing",
+        "--no-clobber --skip-existing --ipv6 --http1.0 --http3 --http2-prior-knowledge --tlsv1.3 "
+        "--fail-early "
+        "--parallel --no-keepalive --ssl-no-revoke --digest --basic --remote-time -R -j -0 --trace-time "
+        "--disable --tcp-nodelay --show-headers --remove-on-error --junk-session-cookies",
         values=f"{_CURL_BODY} -X --request -H --header -u --user -A --user-agent -e --referer -b --cookie -m "
         "--max-time --connect-timeout -w --write-out --retry --retry-delay --retry-max-time -T --upload-file "
         "--url --url-query --output-dir --max-redirs --proto --cacert --cert --key -r --range -C "
-        "--limit-rate --noproxy --oauth2-bearer --max-filesize -o --output",
+        "--limit-rate --noproxy --oauth2-bearer --max-filesize -o --output --tls-max --capath "
+        "--interface --speed-limit --speed-time -y -Y --continue-at -z --time-cond --keepalive-time "
+        "--resolve "
+        "-x --proxy --socks5 --socks5-hostname --connect-to",
         options={"-D --dump-header -c --cookie-jar --trace --trace-ascii": _to_file},
         refine=_curl,
         examples={
@@ -191,27 +197,30 @@ PROGRAMS = (
     Program(
         "wget",
         switches="-q -v -nv -c -S -N -r -np -nc -4 --quiet --spider --continue --server-response "
-        "--show-progress --no-check-certificate --no-verbose --content-disposition",
+        "--show-progress --no-check-certificate --no-verbose --content-disposition --no-clobber -6 "
+        "--timestamping --no-parent --no-cache --retry-connrefused --https-only",
         values="-P --directory-prefix -T --timeout -t --tries -U --user-agent --header --method --post-data "
-        "--body-data --user --password --progress",
+        "--body-data --user --password --progress --limit-rate --waitretry --max-redirect --read-timeout",
         options={"-O --output-document -o": _to_file, "--post-file --body-file -i --input-file": Read},
         refine=_wget,
     ),
     Program(
         "http https xh xhs",
-        switches="-b -h -v -f -j -F -I --body --headers --form --json --follow --check-status --ignore-stdin",
+        switches="-b -h -v -f -j -F -I --body --headers --form --json --follow --check-status --ignore-stdin "
+        "--verbose -q --quiet -S --stream",
         values="-a --auth -A --auth-type -p --print --timeout --verify --pretty",
         options={"-o --output": Write},
         refine=_httpie,
     ),
     Program(
         "nc ncat netcat telnet",
-        any_flag=True,
-        values="-w -p -s -i -q -G -e -c -x",
-        options={"-o": Write},
+        switches="-z -v -n -u -l -k -4 -6 -N -d -C -U --listen --ssl --send-only --recv-only --udp --verbose",
+        values="-w -p -s -i -q -G -e -c -x -X -W --wait --exec --sh-exec",
+        options={"-o --output": Write},
         refine=_netcat,
     ),
-    Program("socat", any_flag=True, refine=_socat),
+    Program("socat", switches="-d -v -x -u -U -4 -6", values="-t -T", refine=_socat),
+    wrapper("sshpass", switches="-e", values="-p -f -P"),
     Program(
         "ssh autossh mosh",
         switches=_SSH_SWITCHES,
@@ -234,7 +243,9 @@ PROGRAMS = (
         "--verbose --compress --recursive --progress --partial --stats --update --checksum --quiet "
         "--itemize-changes --human-readable --ignore-existing --prune-empty-dirs --relative --mkpath --info "
         "--delete --delete-after --delete-before --delete-during --delete-excluded --remove-source-files "
-        "--no-perms --no-owner --no-group",
+        "--no-perms --no-owner --no-group --copy-links --links --perms --times --size-only --inplace -b -S "
+        "-d "
+        "--backup --existing --numeric-ids --whole-file --one-file-system --omit-dir-times -O --no-times",
         values="--exclude --include --filter -f --exclude-from --include-from --files-from --chmod --bwlimit "
         "--timeout",
         options={"-e --rsh": lambda shell: run_shell(f"{shell} -G host")},
@@ -242,10 +253,5 @@ PROGRAMS = (
         refine=_transfer,
         examples={"rsync -a --delete a/ b": [Read("a/", recursive=True), Mirror("b/")]},
     ),
-    Program("sftp ftp lftp ssh-copy-id", Deed.CHANGE_SERVICE, any_flag=True),
-    Program(
-        "ping ping6 dig nslookup host whois traceroute tracepath mtr ssh-keyscan",
-        any_flag=True,
-        refine=_lookup,
-    ),
+    Program("sftp ftp lftp ssh-copy-id", Deed.CHANGE_SERVICE, screened=True),
 )

@@ -1,7 +1,8 @@
 """Python's installers and project managers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from shall.effects import Deed, Effect, Enter, Run, RunCode, Unknown, marks
 from shall.programs.shapes import (
@@ -14,14 +15,16 @@ from shall.programs.shapes import (
     group,
     output,
     output_folder,
-    plain,
     runs,
+    screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Effects, Invocation, Program, add_to, delete_tree
+from shall.programs.spec import Effects, Invocation, Program, Role, add_to, delete_tree
+from shall.programs.verbs import setting
 
+_SYSTEM_PYTHON = re.compile(r"/(usr(/local)?|opt/homebrew)/bin/")
 _REQUIREMENT_END = re.compile(r"[\[=<>~!@; ]")
 
 
@@ -34,7 +37,7 @@ def _own_package(requirement: str) -> Effects:
 
 
 def _pip_install(call: Invocation) -> Iterator[Effect]:
-    if call.has("--user --system --break-system-packages"):
+    if call.has("--user --system --break-system-packages") or _SYSTEM_PYTHON.match(call.value("-p --python")):
         yield Deed.INSTALL_GLOBALLY
     elif folders := call.values("-t --target --prefix --root"):
         yield from map(add_to, folders)
@@ -71,6 +74,13 @@ def _new_environment(call: Invocation) -> Iterator[Effect]:
         yield delete_tree(folder) if call.has("--clear") else add_to(folder)
 
 
+def _config(call: Invocation) -> Iterator[Effect]:
+    if call.operands[1:]:
+        yield from [] if call.has("--local") else [Deed.CHANGE_MACHINE]
+    elif re.search("token|password|http-basic", "".join(call.operands)):
+        yield Deed.REVEAL_SECRET
+
+
 def _setup_py(call: Invocation) -> Iterator[Effect]:
     steps = {"install": Deed.INSTALL_IN_ENVIRONMENT, "develop": Deed.INSTALL_IN_ENVIRONMENT}
     steps |= {"upload": Deed.PUBLISH, "register": Deed.PUBLISH}
@@ -90,26 +100,29 @@ def _build() -> Program:
 _PIP: Table = {
     "install uninstall sync": command(
         values="-t --target --prefix --root -r --requirement -c --constraint -e --editable -i --index-url",
+        switches="--user --system --break-system-packages -U --upgrade -q --quiet -y",
         operands=_own_package, refine=_pip_install, dry_run="--dry-run",
     ),
     "list show freeze check inspect debug hash tree": NOTHING,
     "index search": Deed.QUERY,
     "download wheel compile lock": worker("", options={"-d -w --wheel-dir -o": output}),
     "cache": {"dir info list": NOTHING, "purge remove": Deed.CHANGE_MACHINE},
-    "config": {"list get debug": NOTHING, "set unset edit": Deed.CHANGE_MACHINE},
+    "config": {"list debug": NOTHING, "get": setting, "set unset edit": Deed.CHANGE_MACHINE},
 }
 _UV_SWITCHES = """-q --quiet -v --verbose -n --no-cache --offline --no-progress --native-tls --no-config
     --frozen --locked --isolated --no-project --no-sync --active --all-extras --all-groups --all-packages
     --dev --no-dev --only-dev --exact --no-editable --no-default-groups --no-env-file --refresh -U --upgrade
     --reinstall --managed-python --no-managed-python --no-python-downloads --no-build-isolation --no-sources
-    --preview --no-index --no-build --no-binary --compile-bytecode --system-certs"""
+    --preview --no-index --no-build --compile-bytecode --system-certs"""
 _UV_VALUES = """-p --python -w --with --with-editable --with-requirements --from --extra --no-extra --group
     --no-group --only-group --package --project --index --index-url --default-index --extra-index-url
-    --cache-dir --config-file --color --resolution --prerelease --exclude-newer --link-mode --find-links
+    --config-file --color --resolution --prerelease --exclude-newer --link-mode --find-links
     --index-strategy --python-platform --upgrade-package --reinstall-package --refresh-package --constraints
     --overrides --torch-backend"""
+_UV_OPTIONS: Mapping[str, Role] = {"--directory": Enter, "--env-file": env_file, "--cache-dir": add_to}
 _RUN_TOOL = Program(
-    "uvx", switches=_UV_SWITCHES, values=f"{_UV_VALUES} --spec", any_flag=False, flags_end_at=0,
+    "uvx", options=_UV_OPTIONS, switches=_UV_SWITCHES, values=f"{_UV_VALUES} --spec", any_flag=False,
+    flags_end_at=0,
     refine=_run_tool, examples={"uvx --python 3.12 ruff@0.6 check": [Run(("ruff", "check"))]},
 )
 _RUN = command(switches="-m --module -s --script", any_flag=False, flags_end_at=0, refine=_run)
@@ -123,13 +136,14 @@ _PROJECT_MANAGER: Table = {
     "build": _build(),
     "test": tester(),
     "show list info graph tree about search outdated status dep project debug": NOTHING,
-    "run": _RUN,
+    "run": replace(_RUN, values="-e"),
     "publish upload": _PUBLISH,
     "env venv": {"info list show find activate": NOTHING, "use create remove prune": Deed.INSTALL},
     "self global": group({"show list": NOTHING}, does=Deed.INSTALL_GLOBALLY),
-    "config": lambda call: [Deed.CHANGE_MACHINE] if call.operands[1:] and (not call.has("--local")) else [],
+    "config": command(switches="--local --list", refine=_config),
     "cache": {"list info dir": NOTHING, "clear": Deed.CHANGE_MACHINE},
     "shell": Deed.INTERACTIVE,
+    "source task python": {"show list": NOTHING},
 }
 
 PROGRAMS = (
@@ -150,10 +164,11 @@ PROGRAMS = (
             "pip": _PIP,
             "add remove": Deed.INSTALL,
             "sync lock export version": worker("", options={"-o": output}),
-            "init": command(Deed.WORK, operands=(add_to,)),
+            "init": command(Deed.WORK, switches="--package", operands=(add_to,)),
             "build": _build(),
             "format": formatter(),
-            "tree": NOTHING,
+            "tree workspace": NOTHING,
+            "audit": Deed.QUERY,
             "venv": command(refine=_new_environment, values="--prompt"),
             "publish": _PUBLISH,
             "tool": {
@@ -165,7 +180,7 @@ PROGRAMS = (
             "cache": {"dir size": NOTHING, "clean prune": Deed.CHANGE_MACHINE},
             "self": {"version": NOTHING, "update": Deed.INSTALL_GLOBALLY},
         },
-        switches=_UV_SWITCHES, values=_UV_VALUES, options={"--directory": Enter, "--env-file": env_file},
+        switches=_UV_SWITCHES, values=_UV_VALUES, options=_UV_OPTIONS,
         examples={
             "uv run --with rich -m app": [Run(("python", "-m", "app"), in_project=True)],
             "uv run tools/seed.py": [Run(("python", "tools/seed.py"), in_project=True)],
@@ -182,10 +197,10 @@ PROGRAMS = (
     }),
     tool(
         "poetry pdm hatch rye pipenv pixi flit", _PROJECT_MANAGER, switches="-q --quiet -v --verbose",
-        values="-e --env --environment -P --project", options={"-C --directory": Enter},
+        values="--env --environment -P --project", options={"-C --directory": Enter},
     ),
     tool("conda mamba micromamba", {
-        "list info search compare activate deactivate doctor": NOTHING,
+        "list info search repoquery export compare activate deactivate doctor": NOTHING,
         "run": runs(in_project=True, switches="--no-capture-output --live-stream", options={"--cwd": Enter}),
         "install update upgrade": command(Deed.INSTALL_IN_ENVIRONMENT, operands=_own_package),
         "remove uninstall": command(
@@ -196,9 +211,9 @@ PROGRAMS = (
         "config": command(Deed.CHANGE_MACHINE, when={"--show --get --show-sources": NOTHING}),
         "build": Deed.WORK,
     }, values="-n --name -p --prefix -c --channel", dry_run="--dry-run"),
-    plain("venv virtualenv", values="-p --python --prompt", refine=_new_environment),
-    plain("ensurepip pip-sync", Deed.INSTALL_IN_ENVIRONMENT),
+    screened("venv virtualenv", values="-p --python --prompt", refine=_new_environment),
+    screened("ensurepip pip-sync", Deed.INSTALL_IN_ENVIRONMENT),
     tool("twine", {"check": Deed.WORK, "upload register": Deed.PUBLISH}),
     tool("maturin", {"build develop sdist new init": worker(""), "publish upload": Deed.PUBLISH}),
-    plain("setup.py", refine=_setup_py),
+    screened("setup.py", refine=_setup_py),
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Read, Run, RunCode, RunTask, Write
+from shall.effects import Deed, Effect, Read, Run, RunCode, RunTask, Unknown, Write
 from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
@@ -13,12 +13,13 @@ from shall.programs.shapes import (
     named_task,
     output,
     output_file,
-    plain,
+    private_server,
+    screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, Program, delete_tree, edit, run_shell
+from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, run_shell
 from shall.programs.targets import TEST_DATABASE, TESTS
 
 
@@ -44,7 +45,8 @@ PROGRAMS = (
     # pytest empties the folder that it is given for its temporary files.
     tester(
         "pytest py.test", options={"--basetemp": delete_tree, "--junitxml --junit-xml --html": output},
-        values="-k -m -p -c -o -W -n --deselect --ignore",
+        switches="-x -q -v -s -l --lf --ff --co --collect-only --pdb --exitfirst --verbose --quiet",
+        values="-k -m -p -c -o -W -n -r --deselect --ignore --tb --rootdir --cov",
         examples={"pytest --basetemp=old -k slow": [delete_tree("old"), *TESTS]},
     ),
     tester("unittest nose2 nosetests behave robot ptw mutmut pytest-watch stestr"),
@@ -75,14 +77,15 @@ PROGRAMS = (
         },
     ),
     formatter(
-        "black blue isort usort pyupgrade ssort", check="--check --check-only --diff -c",
+        "black blue isort usort pyupgrade ssort", check="--check --check-only --diff",
         values="-l --line-length --profile",
     ),
     linter("autopep8 yapf autoflake docformatter", fix="-i --in-place"),
     linter("djlint", fix="--reformat"),
     tool("coverage", {
         "run": command(
-            switches="-m --module", values="--source --include --omit --rcfile --data-file --context",
+            switches="-m --module", values="--source --include --omit --rcfile --context",
+            options={"--data-file": add_to},
             flags_end_at=0, refine=_under_python,
         ),
         "report html xml json lcov combine erase annotate debug": worker("", options={"-o -d": output}),
@@ -91,27 +94,27 @@ PROGRAMS = (
         "cProfile profile pdb pyinstrument scalene kernprof trace", switches="-m -l -v --html --cli --count",
         values="-s --sort -r", options={"-o --outfile": Write}, flags_end_at=0, refine=_under_python,
     ),
-    plain("timeit", values="-s --setup -n --number -r --repeat -u --unit", refine=_snippet),
-    plain(
+    screened("timeit", values="-s --setup -n --number -r --repeat -u --unit", refine=_snippet),
+    screened(
         "tox", values="-e -f -m -c",
         refine=lambda call: _environments(call.value("-e").split(",")),
     ),
-    plain(
+    screened(
         "nox", values="-s -e --session --sessions -p --python -k -t",
         refine=lambda call: _environments(call.values("-s -e --session --sessions") or [""]),
     ),
-    plain("invoke inv poe doit taskipy", flags_end_at=0, refine=named_task),
-    plain("fab", Deed.CHANGE_SERVICE, when={"-l --list": NOTHING}),
+    screened("invoke inv poe doit taskipy", flags_end_at=0, refine=named_task),
+    screened("fab", Deed.CHANGE_SERVICE, when={"-l --list": NOTHING}),
 
-    plain("json.tool", values="--indent", operands=(Read, output_file), reads_first=True),
-    plain("ast dis tokenize pickletools symtable", operands=Read),
-    plain("site sysconfig platform pydoc calendar uuid this"),
+    screened("json.tool", values="--indent", operands=(Read, output_file), reads_first=True),
+    screened("ast dis tokenize pickletools symtable", operands=Read),
+    screened("site sysconfig platform pydoc calendar this"),
     # It serves every file below a folder, on all interfaces unless told otherwise.
-    plain(
+    screened(
         "http.server SimpleHTTPServer", Deed.SERVE, values="-b --bind -p --protocol -d --directory",
         refine=lambda call: [Read(call.value("-d --directory", "."), recursive=True)],
     ),
-    plain("uvicorn gunicorn hypercorn daphne granian waitress-serve gradio sphinx-autobuild", Deed.SERVE),
+    screened("uvicorn gunicorn hypercorn daphne granian waitress-serve gradio sphinx-autobuild", Deed.SERVE),
     tool("fastapi streamlit chainlit litestar langgraph reflex", {
         "dev run": Deed.SERVE,
         "deploy": Deed.DEPLOY,
@@ -123,12 +126,27 @@ PROGRAMS = (
         "call control": Deed.CHANGE_SERVICE,
     }, values="-A --app -b --broker"),
     tool("jupyter", {
-        "lab notebook server": Deed.SERVE,
-        "nbconvert execute": worker(""),
+        "lab notebook server": private_server("", "--ip --ServerApp.ip --NotebookApp.ip"),
+        "nbconvert execute": worker("", switches="--execute"),
         "kernelspec": {"list": NOTHING},
     }),
-    worker("nbconvert papermill jupytext nbqa nbstripout"),
-    tool("marimo", {"edit run": Deed.SERVE, "check export convert": worker("", options={"-o": output})}),
+    private_server(
+        "jupyter-lab jupyter-notebook tensorboard", "--ip --host", when={"--bind_all": Deed.LISTEN},
+    ),
+    worker("nbconvert papermill jupytext nbqa nbstripout", switches="--execute"),
+    tool("marimo", {
+        "edit": private_server("", "--host"),
+        "run": Deed.SERVE,
+        "check export convert": worker("", options={"-o": output}),
+    }),
+    tool(
+        "memray",
+        {
+            "run": command(switches="-m", flags_end_at=0, refine=_under_python),
+            "flamegraph summary": Deed.WORK,
+        },
+    ),
+    screened("cookiecutter copier", Unknown("a template, which may bring hooks of its own")),
     tool("scrapy", {"crawl runspider check list genspider startproject": Deed.WORK}, options=OUTPUTS),
     Program("watchfiles", values="--filter", operands=(run_shell,)),
 )

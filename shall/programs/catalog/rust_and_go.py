@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
-from shall.effects import Deed, Effect, Enter, Run, RunFile, RunTask, Target
+from shall.effects import Deed, Effect, Enter, Run, RunFile, RunTask, Target, Unknown
 from shall.programs.shapes import (
     NOTHING,
     after_dashes,
@@ -15,8 +15,8 @@ from shall.programs.shapes import (
     linter,
     output,
     output_folder,
-    plain,
     runs,
+    screened,
     tester,
     tool,
     worker,
@@ -36,6 +36,11 @@ def _cargo_plugin(call: Invocation) -> Iterator[Effect]:
     elif call.operands:
         shared = call.operands[0] in ("sqlx", "tauri", "lambda", "shuttle")
         yield Run((call.operands[0] if shared else f"cargo-{call.operands[0]}", *call.operands[1:]))
+
+
+def _cargo_setting(setting: str) -> list[Effect]:
+    key = setting.partition("=")[0].strip()
+    return [Unknown(f"the program in {key}")] if key.endswith(("runner", "wrapper", "rustc")) else []
 
 
 def _go_run(call: Invocation) -> Iterator[Effect]:
@@ -83,7 +88,7 @@ PROGRAMS = (
                 refine=lambda call: [] if call.has("--check") or "--check" in call.operands else [edit(".")],
             ),
             "add remove rm update upgrade": Deed.INSTALL,
-            "tree metadata pkgid locate-project verify-project read-manifest report version": NOTHING,
+            "tree metadata pkgid locate-project verify-project read-manifest report version help": NOTHING,
             "search info": Deed.QUERY,
             "install uninstall binstall": command(values="--root", refine=_cargo_install),
             "publish yank": _PUBLISH,
@@ -96,8 +101,10 @@ PROGRAMS = (
                 options={"-x --exec": lambda text: run_shell(f"cargo {text}"), "-s --shell": run_shell},
             ),
         },
-        values="-p --package -F --features --manifest-path --target --profile --config --color -Z -j --jobs",
-        options={"-C": Enter, "--target-dir": output}, flags_end_at=0, refine=_cargo_plugin,
+        switches="-q --quiet -v --verbose --locked --offline --frozen --release --workspace --all",
+        values="-p --package -F --features --manifest-path --target --profile --color -Z -j --jobs",
+        options={"-C": Enter, "--target-dir": output, "--config": _cargo_setting},
+        flags_end_at=0, refine=_cargo_plugin,
         examples={
             "cargo +nightly fmt --all": [Run(("cargo", "fmt", "--all"))],
             "cargo fmt -- --check": [Deed.WORK],
@@ -107,7 +114,7 @@ PROGRAMS = (
     ),
     tester("cargo-nextest cargo-llvm-cov cargo-tarpaulin cargo-mutants"),
     worker(
-        """cargo-audit cargo-deny cargo-machete cargo-udeps
+        """cargo-sweep cargo-xwin cargo-ndk cargo-audit cargo-deny cargo-machete cargo-udeps
         cargo-outdated cargo-expand cargo-insta cargo-miri cargo-fuzz cargo-bloat cargo-hack
         cargo-semver-checks cargo-msrv cargo-flamegraph cargo-criterion cargo-sort cargo-shear cargo-geiger
         cargo-zigbuild cargo-leptos cargo-component cargo-public-api cargo-about cargo-modules cargo-asm
@@ -115,6 +122,7 @@ PROGRAMS = (
         wasm-bindgen wasm-opt wasm-tools grcov""",
     ),
     worker("rustc rustdoc", options={"-o": output}, values="-C -L -l -A -W -D -Z"),
+    tool("cargo-dist", {"plan build generate init manifest": Deed.WORK}),
     formatter("rustfmt", values="--edition"),
     tool("rustup", {
         "show which check doc": NOTHING,
@@ -168,12 +176,12 @@ PROGRAMS = (
     }),
     worker(
         """staticcheck govulncheck gosec revive errcheck ineffassign deadcode gocyclo gocognit dupl golint
-        nilaway mockgen mockery moq counterfeiter stringer wire swag oapi-codegen
+        gotestfmt tparse nilaway mockgen mockery moq counterfeiter stringer wire swag oapi-codegen
         gqlgen templ controller-gen setup-envtest benchstat gopls gci modernize tinygo""",
         single_dash=True,
     ),
     tester("gotestsum ginkgo richgo", single_dash=True),
-    plain("air", Deed.SERVE),
+    screened("air godoc pkgsite", Deed.SERVE),
     tool("goreleaser", {
         "check build healthcheck init": Deed.WORK,
         "release": command(Deed.PUBLISH, when={"--snapshot": Deed.WORK}),

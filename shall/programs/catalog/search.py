@@ -1,10 +1,12 @@
 """Programs that find files, and those that run a command for each of them."""
 
 import itertools
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
 from shall.effects import Delete, Effect, Prints, Read, Run, RunCode, Unknown, Write, marks
+from shall.programs.flags import interpret
 from shall.programs.spec import Invocation, Program, add_to
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
@@ -12,15 +14,29 @@ _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _ONE_VALUE = frozenset(
     "-type -xtype -maxdepth -mindepth -size -mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer "
     "-newermt -newerct -newerat -perm -user -group -uid -gid -links -inum -samefile -regex -iregex "
-    "-regextype -lname -ilname -fstype -printf -Btime -Bmin -flags".split()
+    "-regextype -lname -ilname -fstype -printf -Btime -Bmin -flags -Bnewer -mnewer -xattrname -used "
+    "-newerBt -iwholename -context".split()
 )
 _NO_VALUE = frozenset(
     "( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -depth -empty -true -false -readable "
     "-writable -executable -nouser -nogroup -xdev -mount -follow -daystart -noleaf -H -L -P -E -s -x --help "
-    "--version".split()
+    "--version -acl -xattr -d -sparse -nowarn -warn -ignore_readdir_race".split()
 )
+# What stands before the folders. BSD's `-f` says that a folder follows.
+_LEADING = re.compile(r"-[HLPEXdsx]+|-f|-O\d")
 _PLACEHOLDER = re.compile(r"\{[./]*\}")
 _MAX_ITEMS = 1000
+_FD_EXECUTES = re.compile(r"-[HIsigFaLpu0]*[xX]|--exec(-batch)?")
+_FD_SEARCH = Program(
+    "fd",
+    switches="""-H -I -s -i -g -F -a -l -L -p -u -0 -1 -q -x -X --exec --exec-batch --hidden --no-ignore
+        --no-ignore-vcs --unrestricted --case-sensitive --ignore-case --glob --regex --fixed-strings
+        --absolute-path --list-details --follow --full-path --print0 --prune --quiet --strip-cwd-prefix
+        --one-file-system""",
+    values="""-e --extension -t --type -d --max-depth --min-depth --exact-depth -E --exclude -S --size -j
+        --threads --changed-within --changed-before --newer --older -o --owner -c --color --max-results --and
+        --ignore-file --format -C --base-directory --search-path""",
+)
 
 
 class _Names:
@@ -53,11 +69,12 @@ class _Names:
 
 def _find(call: Invocation) -> Iterator[Effect]:
     """An action applies to the names tested before it in its branch; with no such test, to everything."""
-    words = list(itertools.dropwhile(lambda word: word in ("-H", "-L", "-P", "-E"), call.operands))
+    options = list(itertools.takewhile(_LEADING.fullmatch, call.operands))
+    words = list(call.operands[len(options) :])
     count = next((i for i, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
     roots, rest = [root.rstrip("/") or "/" for root in words[:count]] or ["."], iter(words[count:])
     # A `/.` after the mark for what is below says that the search goes into linked folders too.
-    below = marks.BELOW + "/." * ("-L" in call.operands[:3] or "-follow" in words)
+    below = marks.BELOW + "/." * ("L" in "".join(options) or "-follow" in words)
     names = _Names()
     negated = prints = False
     for word in rest:
@@ -76,6 +93,8 @@ def _find(call: Invocation) -> Iterator[Effect]:
                 yield Run(tuple(part.replace("{}", path) for part in command))
         elif word in ("-fprint", "-fprint0", "-fls"):
             yield Write(next(rest, ""))
+        elif word.lstrip("+-").isdecimal():
+            pass  # BSD's `-depth` may take a number.
         elif word in _ONE_VALUE:
             next(rest, "")
         elif word not in _NO_VALUE:
@@ -109,35 +128,18 @@ def _until_end(words: Iterator[str]) -> Iterator[str]:
 
 
 def _fd(call: Invocation) -> Iterator[Effect]:
+    """All that follows `-x` is the command, its flags included."""
     words = list(call.operands)
-    at = next(
-        (i for i, word in enumerate(words) if re.fullmatch(r"-[a-zA-Z]*[xX]|--exec(-batch)?", word)),
-        len(words),
-    )
-    extensions, plain, rest = [], [], iter(words[:at])
-    for word in rest:
-        if word in ("-e", "--extension"):
-            extensions.append(f"*.{next(rest, '')}")
-        elif word in (
-            "-t",
-            "--type",
-            "-d",
-            "--max-depth",
-            "-E",
-            "--exclude",
-            "-S",
-            "--size",
-            "--changed-within",
-        ):
-            next(rest, "")
-        elif not word.startswith("-"):
-            plain.append(word)
-    name = plain[0].strip("^$").replace("\\.", ".") if plain else ""
-    below = marks.BELOW + "/." * any(
-        re.fullmatch(r"-[a-zA-Z]*L[a-zA-Z]*|--follow", w) for w in words[: at + 1]
-    )
+    at = next((i for i, word in enumerate(words) if _FD_EXECUTES.fullmatch(word)), len(words))
+    search, unknown = interpret(_FD_SEARCH, ["fd", *words[: at + 1]], None)
+    yield from unknown
+    pattern, *roots = search.operands or [""]
+    name = pattern.strip("^$").replace("\\.", ".")
+    extensions = [f"*.{extension}" for extension in search.values("-e --extension")]
     names = extensions or ([name] if re.fullmatch(r"[\w.-]{3,}", name) else None)
-    paths = _found(plain[1:] or ["."], names, below)
+    base = search.value("-C --base-directory")
+    roots = [posixpath.join(base, root) for root in [*roots, *search.values("--search-path")] or ["."]]
+    paths = _found(roots, names, marks.BELOW + "/." * search.has("-L --follow"))
     if command := words[at + 1 :]:
         command += [] if any("{" in word for word in command) else ["{}"]
         yield from (Run(tuple(path.join(_PLACEHOLDER.split(word)) for word in command)) for path in paths)
@@ -192,14 +194,18 @@ PROGRAMS = (
     ),
     Program(
         "xargs gxargs",
-        switches="-0 -r -t -x -i --null --no-run-if-empty --verbose --replace",
-        values="-I -J -n -L -P -s -d -E --max-args --max-procs --delimiter",
+        switches="-0 -r -t -x -i -o --null --no-run-if-empty --verbose --replace",
+        values="-I -J -n -L -P -s -d -E -R -S --max-lines --max-args --max-procs --delimiter",
         options={"-a --arg-file": Read},
         glued="-i",
         flags_end_at=0,
         refine=_xargs,
     ),
     Program(
-        "parallel", switches="-k -0 --bar --tag", values="-j --jobs -n", flags_end_at=0, refine=_parallel
+        "parallel",
+        switches="-k -0 --bar --tag --eta --verbose --keep-order --will-cite --line-buffer",
+        values="-j --jobs -n",
+        flags_end_at=0,
+        refine=_parallel,
     ),
 )

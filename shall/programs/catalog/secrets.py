@@ -12,10 +12,10 @@ from shall.programs.shapes import (
     env_file,
     group,
     output_file,
-    plain,
+    screened,
     tool,
 )
-from shall.programs.spec import Invocation, Program, edit, run_shell
+from shall.programs.spec import Invocation, Program, add_to, edit, run_shell
 
 _DEFAULT_KEY = "~/.ssh/id_ed25519"
 
@@ -73,7 +73,7 @@ PROGRAMS = (
             "rand": Prints(marks.TOKEN),
             "x509 req genrsa genpkey ecparam dhparam": NOTHING,
             "rsa ec pkey pkcs8 pkcs12 asn1parse": _openssl_input,
-            "dgst sha1 sha256 sha512 md5": NOTHING,
+            "ocsp ts dgst sha1 sha256 sha512 md5": NOTHING,
             "enc base64 aes-256-cbc aes-128-cbc": _openssl_cipher,
             "s_client": command(options={"-connect": Connect}),
             "s_server": Deed.LISTEN,
@@ -89,7 +89,7 @@ PROGRAMS = (
         refine=_ssh_keygen,
         examples={"ssh-keygen -t ed25519": [Write(_DEFAULT_KEY)], "ssh-keygen -lf a.pub": [Read("a.pub")]},
     ),
-    plain("ssh-add", Deed.CHANGE_MACHINE, when={"-l -L": NOTHING}),
+    screened("ssh-add", Deed.CHANGE_MACHINE, when={"-l -L": NOTHING}),
     Program(
         "gpg gpg2",
         switches="""-a --armor --batch --yes -q --quiet --verify -k -K --list-keys --list-secret-keys
@@ -98,20 +98,25 @@ PROGRAMS = (
         values="-r --recipient -u --local-user --keyid-format --homedir --keyserver",
         options={"-o --output": output_file},
         when={
-            "-d --decrypt --export-secret-keys --export-secret-subkeys": Deed.REVEAL_SECRET,
+            """-d --decrypt --export-secret-key --export-secret-keys
+            --export-secret-subkeys""": Deed.REVEAL_SECRET,
             "--import --recv-keys --gen-key --full-generate-key --quick-generate-key": Deed.CHANGE_MACHINE,
             """--delete-key --delete-keys --delete-secret-key --delete-secret-keys
             --delete-secret-and-public-key""": Deed.DISRUPT_MACHINE,
         },
         refine=_gpg,
     ),
-    plain(
+    screened(
         "age rage", values="-r -R -i", options={"-o --output": Write}, operands=Read,
         when={"-d --decrypt": Deed.REVEAL_SECRET},
     ),
-    plain("mkcert", Deed.WORK, single_dash=True, when={"-install -uninstall": Deed.DISRUPT_MACHINE}),
-    plain("keytool", Deed.CHANGE_MACHINE, single_dash=True, when={"-list -printcert": NOTHING}),
+    screened("mkcert", Deed.WORK, single_dash=True, when={"-install -uninstall": Deed.DISRUPT_MACHINE},
+        options={"-cert-file -key-file -p12-file": add_to}),
+    screened("keytool", Deed.CHANGE_MACHINE, single_dash=True, when={"-list -printcert": NOTHING}),
     tool("cosign", {"verify verify-blob verify-attestation tree": Deed.QUERY, "sign attest": Deed.PUBLISH}),
+    screened("age-keygen", options={"-o --output": add_to}),
+    screened("htpasswd", operands=(edit,), when={"-n": NOTHING}),
+    screened("oathtool", Deed.REVEAL_SECRET),
     tool("certbot", {
         "certificates": NOTHING,
         "revoke delete": Deed.DESTROY_SERVICE,
@@ -141,7 +146,7 @@ PROGRAMS = (
             "metadata": {"get": Deed.QUERY, "delete": Deed.DESTROY_SERVICE},
         },
         "secrets auth policy token lease operator": group({
-            "list read": Deed.QUERY,
+            "list read capabilities": Deed.QUERY,
             "disable delete": Deed.DESTROY_SERVICE,
         }, does=Deed.CHANGE_ACCESS),
     }, single_dash=True),
@@ -150,7 +155,7 @@ PROGRAMS = (
         "insert generate edit mv cp init git": Deed.CHANGE_MACHINE,
         "rm remove delete": Deed.DISRUPT_MACHINE,
     }, refine=bare(NOTHING, Deed.REVEAL_SECRET)),
-    tool("bw bws lpass secret-tool keyring chamber", {
+    tool("bw bws rbw keepassxc-cli lpass secret-tool keyring chamber", {
         "status sync": Deed.QUERY,
         "get list show export lookup read": Deed.REVEAL_SECRET,
         "delete rm clear del": Deed.DESTROY_SERVICE,

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Enter, RunTask, Unknown, marks
+from shall.effects import Deed, Effect, Enter, Prints, RunTask, Unknown, marks
+from shall.programs import screening
 from shall.programs.shapes import (
     NOTHING,
     bare,
     command,
     named_task,
     named_tasks,
-    plain,
     runs,
+    screened,
     tool,
 )
 from shall.programs.spec import Invocation, Program
@@ -27,12 +28,18 @@ def _make(call: Invocation) -> Iterator[Effect]:
     file = call.value("-f --file --makefile")
     if file in ("-", "/dev/stdin"):
         yield Unknown("a makefile on standard input")
+    if call.has("-p --print-data-base"):
+        yield Prints(marks.ENVIRONMENT)
+    if any("install" in target for target in targets):
+        yield from (effect for word in settings for effect in screening.of_setting(word))
     yield from (RunTask("make", target, settings, file) for target in targets or [""])
 
 
 def _recipes(call: Invocation) -> Iterator[Effect]:
     """A word after a recipe is its argument or the next recipe, and only the justfile knows which."""
-    if not call.has(_LISTS):
+    if call.has("--evaluate") and not call.operands:
+        yield Unknown("all the variables, which may hold secrets")
+    elif not call.has(_LISTS):
         yield from named_task(call)
         if "test" not in call.operands[:1]:
             yield from (RunTask("other", word) for word in call.operands[1:] if word.isalpha())
@@ -69,7 +76,7 @@ PROGRAMS = (
             "make -n deploy": [],
         },
     ),
-    plain(
+    screened(
         "just", values="-f --justfile --set --dotenv-path --color --show", dry_run="-n --dry-run",
         options={
             "-d --working-directory": Enter,
@@ -77,11 +84,13 @@ PROGRAMS = (
         },
         flags_end_at=0, refine=_recipes,
     ),
-    plain(
+    screened(
         "task go-task", values="-t --taskfile -o --output", options={"-d --dir": Enter},
         dry_run=f"-n --dry {_LISTS}", refine=named_tasks({}),
     ),
-    plain("mage gulp grunt jake earthly mask pants please", values="-f --gulpfile", refine=named_tasks({})),
+    screened(
+        "mage gulp grunt jake earthly mask pants please", values="-f --gulpfile", refine=named_tasks({}),
+    ),
     tool(
         "turbo",
         {
@@ -126,7 +135,7 @@ PROGRAMS = (
         list install install-hooks migrate-config""": Deed.WORK,
         "uninstall clean gc cache": Deed.CHANGE_MACHINE,
     }, refine=bare(Deed.WORK, Unknown("an unlisted subcommand"))),
-    plain(
+    screened(
         "act", Unknown("the project's CI workflows"), values="-j -W", when={"-l --list -n --dryrun": NOTHING},
     ),
 )

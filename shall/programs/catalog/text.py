@@ -3,28 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from shall.effects import Effect, Language, Prints, Read, Run, RunCode, RunFile, Write, marks
+from shall.effects import Effect, Language, Prints, Read, RunCode, RunFile, Unknown, Write, marks
+from shall.effects.intent import names_a_secret
 from shall.programs.catalog.processes import reads_pidfile
+from shall.programs.shapes import screened
 from shall.programs.spec import Invocation, Program, edit, emptied, run_shell
 
-_ASKS_FOR_SECRETS = re.compile(
-    r"key|token|secret|pass|cred|auth(?!_sock)|api|aws|azure|gcp|google|github|gh_|openai|anthropic|stripe|url|dsn|database"
-    r"|uri|private|salt|pwd|cert|sign|webhook|^\W*.?\W*$",
-    re.IGNORECASE,
+# In a sed script: a substitution up to its flags, or an address.
+_SED_PATTERNS = re.compile(r"s([^\w\s\\])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}|/(?:\\.|[^/\\\n])*/")
+_SECRET_IN_QUERY = re.compile(r"(?:\benv|\$ENV)\.(\w+)|\b(?:str)?env\((\w+)\)")
+_WHOLE_ENVIRONMENT = re.compile(
+    r"""(?<![\w.$"'-])(env|\$ENV)(?![\w.(:"'-]|\[["']|\s*\|\s*(keys|length)\s*$)"""
 )
-# These are no secret as a whole, but a search of them for a key prints one.
-_HOLDS_EXPORTS = re.compile(
-    r"/\.(bashrc|bash_profile|zshrc|zshenv|zprofile|profile|config/?)$|\.tfvars$|\.npmrc$"
-)
-_NAMES_A_KEY = re.compile(r"KEY|(?i:api.?key|token|secret|password)|sk-|ghp_")
 _NAMES_ONLY = re.compile(r"s(.)\^?=\.\*\$?\1[^&\\]*\1g?|\{\s*print\s+\$1\s*\}")
-_GREP_VALUES = (
-    "-e --regexp -A -B -C -m -d -D --after-context --before-context --context --max-count --include "
-    "--exclude --exclude-dir --label"
-)
 
 
-def _lines_of(fed: str | None) -> list[Effect]:
+def lines_of(fed: str | None) -> list[Effect]:
     """Some lines of a list of paths are still such paths."""
     is_listing = (
         fed and not marks.is_opaque(fed) and all(marks.BELOW in line or "*" in line for line in fed.split())
@@ -33,47 +27,13 @@ def _lines_of(fed: str | None) -> list[Effect]:
 
 
 def _select(call: Invocation) -> list[Effect]:
-    return [] if call.operands or call.has("-c") else _lines_of(call.stdin)
+    return [] if call.operands or call.has("-c") else lines_of(call.stdin)
 
 
 def _cat(call: Invocation) -> Iterator[Effect]:
     if not call.flags and list(call.operands) in ([], ["-"]):
         yield Prints(call.stdin or "")
     yield from reads_pidfile(call)
-
-
-def _grep(call: Invocation) -> Iterator[Effect]:
-    patterns = call.values("-e --regexp")
-    paths = list(call.operands)
-    if not patterns and not call.has("-f --file --files"):
-        patterns, paths = paths[:1], paths[1:]
-    is_grep = "grep" in call.path[0]
-    recursive = call.has("-r -R --recursive") or not is_grep
-    if call.has("-l --files-with-matches --files-without-match --files") or (is_grep and call.has("-L")):
-        yield Prints(
-            "".join(f"{path}/{marks.BELOW}\n" if recursive else f"{path}\n" for path in paths or ["."])
-        )
-    elif call.has("-q --quiet --silent -c --count"):
-        yield Prints(marks.TOKEN)
-    elif patterns and all(_shows_no_values(pattern, call) for pattern in patterns):
-        yield Prints(marks.UNKNOWN)
-    else:
-        yield from (Read(path, recursive) for path in paths or ["."] * (recursive and call.stdin is None))
-        yield from (Read(name) for name in call.values("--include -g --glob") if not name.startswith("!"))
-        if any(map(_HOLDS_EXPORTS.search, paths)) and any(map(_NAMES_A_KEY.search, patterns)):
-            yield Prints(marks.SECRET)
-        elif not paths and not call.has("-o -n -b -H"):
-            yield from _lines_of(call.stdin)
-
-
-def _shows_no_values(pattern: str, call: Invocation) -> bool:
-    """Whether the pattern picks the names alone, or harmless settings, out of `NAME=value` lines."""
-    if call.has("-v -A -B -C -z -f --invert-match") or any(flag[1:].isdecimal() for flag, _ in call.flags):
-        return False
-    if call.has("-o") and re.fullmatch(r"\^\[(\^=|[\w-]+)\][*+]=?", pattern):
-        return True
-    names_variables = call.stdin == marks.ENVIRONMENT or re.fullmatch(r"\^(\w+|\([\w|]+\))=", pattern)
-    return bool(names_variables) and not _ASKS_FOR_SECRETS.search(pattern)
 
 
 def _cut(call: Invocation) -> Iterator[Effect]:
@@ -90,13 +50,17 @@ def _cut(call: Invocation) -> Iterator[Effect]:
 def _program(call: Invocation, language: Language, inline: str, from_file: str) -> Iterator[Effect]:
     """sed and awk: the program is given by a flag, or else is the first operand."""
     texts, paths = call.values(inline), list(call.operands)
-    if language == "sed" and call.has("-i") and paths[:1] in ([""], [".bak"]):
+    if language == "sed" and call.has("-i -I") and paths and re.fullmatch(r"(\.\w+|~)?", paths[0]):
         del paths[0]  # BSD sed wants a suffix.
     if not texts and not call.has(from_file):
         texts, paths = paths[:1], paths[1:]
-    yield from (RunFile(path, language) for path in call.values(from_file))
-    if call.has("-i --in-place") and (language == "sed" or "inplace" in call.values("-i")):
-        yield from map(edit, paths)
+    arguments = (*call.values("-v --assign"), *paths)
+    yield from (RunFile(path, language, arguments) for path in call.values(from_file))
+    if call.has("-i -I --in-place --include") and (
+        language == "sed" or "inplace" in call.values("-i --include")
+    ):
+        silent = texts and not call.has(from_file) and _prints_nothing(call, language, "\n".join(texts))
+        yield from map(emptied if silent else edit, paths)
     elif (
         len(texts) == 1 and _NAMES_ONLY.fullmatch(texts[0]) and (language == "sed" or call.value("-F") == "=")
     ):
@@ -104,7 +68,20 @@ def _program(call: Invocation, language: Language, inline: str, from_file: str) 
     else:
         yield from map(Read, paths)
     if texts:
-        yield RunCode(language, "\n".join(texts))
+        yield RunCode(language, "\n".join(texts), arguments)
+
+
+def _prints_nothing(call: Invocation, language: Language, text: str) -> bool:
+    """In place, what is printed is all that the file keeps."""
+    if language == "awk":
+        # A pattern with no action prints its line.
+        rules = re.sub(r"END\s*\{[^{}]*\}", "", text[:4000])  # What that prints goes to the terminal.
+        return "print" not in rules and re.fullmatch(r"([^{};\n]*\{[^{}]*\}\s*+)+", rules.strip()) is not None
+    if call.has("-n --quiet --silent"):
+        return marks.is_known(commands := _SED_PATTERNS.sub("", text[:4000])) and not re.search(
+            "[pP]", commands
+        )
+    return text.replace(" ", "") in ("d", "1,$d", "Q", "1Q", "/.*/d", "/^/d")
 
 
 def _query(call: Invocation) -> Iterator[Effect]:
@@ -115,13 +92,28 @@ def _query(call: Invocation) -> Iterator[Effect]:
     elif call.has("--arg --argjson") and not call.has("-R --raw-input"):
         words = [words[0], *(word for word in words[1:] if not word.startswith(".env"))] if words else []
     in_place = call.path != ("jq",) and call.has("-i --inplace --in-place")
-    yield from map(edit if in_place else Read, words[1:])
-    if any(re.fullmatch(r"\s*(env|\$ENV)\s*", word) for word in words[:1]):
+    rewrite = emptied if call.has("-n --null-input") else edit
+    yield from map(rewrite if in_place else Read, words[1:])
+    if call.path == ("yq",) and call.has("-s") and call.operands[1:]:
+        yield from (Unknown(f"the files that {word} names") for word in call.operands[:1] if '"' in word)
+    if any(map(_WHOLE_ENVIRONMENT.search, [re.sub(r'"[^"\\]*"', "", word[:4000]) for word in words[:1]])):
         yield Prints(marks.ENVIRONMENT)
+    elif any(names_a_secret(a or b) for word in call.operands for a, b in _SECRET_IN_QUERY.findall(word)):
+        yield Prints(marks.SECRET)
+
+
+def _substitute(call: Invocation) -> Iterator[Effect]:
+    names = re.findall(r"\$\{?(\w+)", call.stdin or "")
+    yield Prints(marks.SECRET if any(map(names_a_secret, names)) else marks.UNKNOWN)
 
 
 def _decode(call: Invocation) -> Iterator[Effect]:
-    if call.has("-d -D --decode -r -revert") or call.path == ("uudecode",):
+    # GNU's -i takes no value, so what BSD's would read may be more flags.
+    if (
+        call.has("-d -D --decode -r -revert")
+        or re.fullmatch("-?d|--decode", call.value("-i"))
+        or call.path == ("uudecode",)
+    ):
         yield Prints(marks.DECODED + marks.taints(call.stdin or ""))
 
 
@@ -129,17 +121,24 @@ PROGRAMS = (
     Program("cat", any_flag=True, operands=Read, refine=_cat),
     Program("head tail tac", any_flag=True, values="-n -c --lines --bytes", operands=Read, refine=_select),
     Program(
-        "nl od hexdump strings fold fmt column paste join comm expand unexpand pr look tsort colordiff delta "
-        "difft diff3 diffstat bat batcat more col colrm numfmt rev glow gron jless htmlq pup tidy-viewer",
+        "nl od hexdump strings fold fmt column paste join comm expand unexpand pr look tsort colordiff "
+        "difft diffstat more col colrm numfmt rev jless tidy-viewer",
         any_flag=True,
         operands=Read,
     ),
-    Program("less", switches="-R -r -N -S -F -X -n", operands=Read),
-    Program("diff", any_flag=True, values="-x --exclude -I -U -C --label", operands=Read),
+    screened("bat batcat delta diff3 glow gron htmlq pup", operands=Read),
+    Program("less", switches="-R -r -N -S -F -X -n -i -E -K -M", operands=Read),
+    Program(
+        "diff",
+        any_flag=True,
+        values="-x --exclude -I -U -C --label",
+        options={"--from-file --to-file": Read},
+        operands=Read,
+    ),
     Program("tr yes bc factor", any_flag=True),
     Program("seq", Prints(marks.TOKEN + "\n"), any_flag=True),
     Program("expr", flags_end_at=-1),
-    Program("envsubst", Prints(marks.UNKNOWN), any_flag=True),
+    Program("envsubst", any_flag=True, refine=_substitute),
     # What these print gives away nothing of what they read.
     Program(
         "wc cmp cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum",
@@ -150,7 +149,9 @@ PROGRAMS = (
     Program(
         "sort",
         switches="-b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --numeric-sort --reverse --unique "
-        "--stable --version-sort --human-numeric-sort --ignore-case --zero-terminated --check",
+        "--stable --version-sort --human-numeric-sort --ignore-case --zero-terminated --check "
+        "--general-numeric-sort --month-sort --random-sort --merge --dictionary-order "
+        "--ignore-leading-blanks",
         values="-k --key -t --field-separator -S --buffer-size -T --parallel --sort",
         options={"-o --output": Write, "--compress-program": run_shell},
         operands=Read,
@@ -161,63 +162,54 @@ PROGRAMS = (
     Program(
         "uniq",
         any_flag=True,
-        values="-f -s -w",
+        values="-f -s -w --skip-fields --skip-chars --check-chars",
         operands=(Read, Write),
         refine=_select,
         examples={"uniq a b": [Read("a"), Write("b")], "uniq a a": [Read("a"), emptied("a")]},
     ),
     Program(
         "shuf iconv",
-        switches="-c -e -l",
-        values="-n -i -f -t",
+        switches="-c -e -l -r -s --list",
+        values="-n -i -f -t --head-count --input-range --from-code --to-code",
         options={"-o --output": Write},
         operands=Read,
         reads_first=True,
     ),
     Program("dos2unix unix2dos", any_flag=True, operands=edit),
     Program(
-        "grep egrep fgrep ggrep",
-        any_flag=True,
-        values=_GREP_VALUES,
-        options={"-f --file": Read},
-        refine=_grep,
-        examples={"grep -e .env a": [Read("a")], "grep -c KEY .env": [Prints(marks.TOKEN)]},
-    ),
-    Program(
-        "rg ag ack",
-        any_flag=True,
-        values=f"{_GREP_VALUES} -g --glob --iglob -t --type -T --type-not -r --replace -j -M -E --max-depth "
-        "--color --sort --max-columns --type-add",
-        options={
-            "-f --file": Read,
-            "--pre --hostname-bin --pager": lambda program: Run((program, marks.BELOW)),
-        },
-        refine=_grep,
-    ),
-    Program(
         "sed gsed",
         switches="-n -E -r -s -u -z -i --in-place --quiet --silent --regexp-extended --null-data --posix "
-        "--follow-symlinks --sandbox",
-        values="-e --expression -f --file -l",
-        glued="-i",
+        "--follow-symlinks --sandbox --separate --unbuffered --debug -a -I -l",
+        # BSD's -l takes no value, and GNU's is seldom used.
+        values="-e --expression -f --file",
+        glued="-i -I",
         refine=lambda call: _program(call, "sed", "-e --expression", "-f --file"),
         examples={
-            "sed -i '' s/a/b/ x": [edit("x"), RunCode("sed", "s/a/b/")],
-            "sed -i.bak -e 1d x": [edit("x"), RunCode("sed", "1d")],
+            "sed -i '' s/a/b/ x": [edit("x"), RunCode("sed", "s/a/b/", ("x",))],
+            "sed -i.bak -e 1d x": [edit("x"), RunCode("sed", "1d", ("x",))],
+            "sed -ni s/p/q/ x": [emptied("x"), RunCode("sed", "s/p/q/", ("x",))],
         },
     ),
     Program(
         "awk gawk mawk nawk",
-        values="-F -v -f -e -i --source --file --assign --field-separator",
+        switches="-P --posix -c --traditional -b -M --bignum -r --re-interval -S --sandbox -k --csv",
+        values="-F -v -f -e -i --include --source --file --assign --field-separator",
         refine=lambda call: _program(call, "awk", "-e --source", "-f --file"),
     ),
     Program(
         "jq yq gojq jaq xq tomlq",
         any_flag=True,
         values="--indent -o -p --arg --argjson --rawfile --slurpfile",
+        options={"--split-exp": lambda names: Unknown(f"the files that {names} names")},
         refine=_query,
     ),
-    Program("sd", any_flag=True, dry_run="-p --preview", operands=(None, None, edit, ...)),
+    Program(
+        "sd",
+        any_flag=True,
+        values="-n --max-replacements -f --flags",
+        dry_run="-p --preview",
+        operands=(None, None, edit, ...),
+    ),
     Program(
         "base64 base32 basenc uudecode",
         any_flag=True,
@@ -226,5 +218,11 @@ PROGRAMS = (
         operands=Read,
         refine=_decode,
     ),
-    Program("xxd", any_flag=True, values="-l -s -c -g -o", operands=(Read, Write), refine=_decode),
+    Program(
+        "xxd",
+        any_flag=True,
+        values="-l -len -s -seek -c -cols -g -groupsize -o -n -name -R",
+        operands=(Read, Write),
+        refine=_decode,
+    ),
 )

@@ -74,7 +74,7 @@ PROGRAMS = (
     Program(
         "env",
         switches="-i -0 -v --ignore-environment --null",
-        values="-u --unset",
+        values="-u --unset -P",
         options={"-C --chdir": Enter, "-S --split-string": run_shell},
         flags_end_at=0,
         refine=_env,
@@ -95,18 +95,26 @@ PROGRAMS = (
     ),
     wrapper("nice ionice", values="-n -c --adjustment"),
     wrapper("taskset chrt", skip=1, switches="-c -f -r"),
-    wrapper("stdbuf", values="-i -o -e"),
+    wrapper("stdbuf", values="-i -o -e --input --output --error"),
     wrapper(
         "time gtime",
         switches="-p -v -l -a -h --verbose",
         values="-f --format",
         options={"-o --output": Write},
     ),
-    Program("flock", switches="-n -x -s -u -o", values="-w -E", flags_end_at=0, refine=_flock),
-    Program("watch", switches="-d -t -c -g -e -x", values="-n --interval", flags_end_at=0, refine=_joined),
+    Program(
+        "flock", switches="-n -x -s -u -o --nonblock", values="-w -E --timeout", flags_end_at=0, refine=_flock
+    ),
+    Program(
+        "watch",
+        switches="-d -t -c -g -e -x --differences --color",
+        values="-n --interval",
+        flags_end_at=0,
+        refine=_joined,
+    ),
     Program(
         "script",
-        switches="-q -e -f -a -F",
+        switches="-q -e -f -a -F --quiet --flush --return",
         options={"-c --command": run_shell},
         flags_end_at=0,
         refine=_script,
@@ -114,7 +122,8 @@ PROGRAMS = (
     Program("rtk", switches="-v -u --ultra-compact", flags_end_at=0, refine=_rtk),
     Program(
         "sudo doas pkexec run0 gosu runuser",
-        any_flag=True,
+        screened=True,
+        switches="-E -H -n -i -s -S -k -v -l",
         values="-u -g -p -C -h -U -r -t --user --group",
         options={"-D --chdir": Enter, "-c": run_shell},
         flags_end_at=0,
