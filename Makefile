@@ -6,7 +6,7 @@ export TEST_TOOLS ?= $(CURDIR)/.tools
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: try test lint tools integration soak mutate bench eval picture
+.PHONY: try test lint tools integration toolchains soak mutate catalog bench eval picture
 
 try: .venv/installed
 	@PATH="$$PWD/$(BIN):$$PATH" sh scripts/try.sh
@@ -25,11 +25,20 @@ tools:
 integration: .venv/dev-installed tools
 	$(BIN)/pytest -q tests/integration
 
+toolchains: .venv/dev-installed
+	scripts/install-tools.sh toolchains
+	$(BIN)/pytest -q -rs tests/integration/sandbox/toolchains
+
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s tests/soak
 
 mutate: .venv/mutate-installed
 	$(BIN)/python scripts/mutate.py
+
+# With the newest botocore, since new operations are what it looks for. TLDR names a file of tldr's examples.
+catalog: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --upgrade botocore
+	$(BIN)/python scripts/check_catalog $(if $(TLDR),--tldr "$(TLDR)")
 
 # The sandbox's benchmark needs `make tools`, so it comes last.
 BENCHMARKS ?= analysis hook judge snapshots sandbox
