@@ -132,6 +132,11 @@ STASHES_AND_WORKTREES = [
     stop("git worktree add ../fix topic && git -C ../fix reset --hard main", TOPIC),
     stop("git worktree add ../Documents; rm -rf ../Documents/old", "mkdir -p ../Documents/old"),
     stop("git worktree add /etc/fix"),
+    stop(
+        "git add -A; git branch -M side",
+        "git checkout -qb side; git commit -qm a --allow-empty; git checkout -q -",
+    ),
+    stop("git stash clear; cp README.md src/app.py", EDIT),
 ]
 
 

@@ -181,7 +181,8 @@ def _add_commits(loss: Loss, git: GitFacts, detail: MoveRefs, now: Instant) -> N
     )
     unsure = rewritten or (unborn and bool(changes or before.unseen)) or (relative and bool(before.branch))
     # A merge, a tag or a new branch may keep them after all.
-    if count and not any(change.change == "record" for change in changes):
+    stagers = [command, *(stager for _, stager in before.stages)]
+    if count and not any(change.change == "record" and by not in stagers for change, by in before.changes):
         loss.other.append(f"{counted(count, 'commit', 'commits')} on no other branch")
     loss.doubtful |= bool(count) or unsure or not advanced.isdisjoint(detail.names)
 

@@ -157,7 +157,7 @@ class Ledger:
 
     def may_have_saved(self, path: str, but: Command, doomed: Sequence[str] = ()) -> bool:
         """Whether another part may have put the content of a file in git, or in a file that stays."""
-        if any(isinstance(change.detail, UseStash) for change in self.git_changes(but)):
+        if any(change.detail == UseStash("push") for change in self.git_changes(but)):
             return True
         if any(
             stage.takes != "staged" and (stage.whole or overlap(stage.path, path)) for stage, _ in self.stages
