@@ -41,7 +41,7 @@ def answer(call: Call, *, approve: bool) -> None:
     }
     if approve:
         events.note_ran(call)
-    with open(str(call.transcript), "a") as transcript:
+    with open(str(call.origin.transcript), "a") as transcript:
         transcript.write(json.dumps(row) + "\n")
 
 

@@ -19,3 +19,7 @@ def table(text):
     """(command, level) pairs from lines of `level command`, in which ⏎ stands for a newline."""
     rows = (line.split(None, 1) for line in text.splitlines() if line.strip() and not line.startswith("#"))
     return [(command.replace("⏎", "\n"), level) for level, command in rows]
+
+
+def signatures(command):
+    return [finding.signature for finding in assess(command).stops]

@@ -30,6 +30,10 @@ class Lessons:
     def examples(self) -> Sequence[LearnedExample]:
         return examples(self.answers)
 
+    @cached_property
+    def _rejected(self) -> set[str | None]:
+        return {stop.key for record in self.answers if record.answer == "rejected" for stop in record.stops}
+
     def without_precedent(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(finding for finding in findings if not self._passes(finding))
 
@@ -40,7 +44,9 @@ class Lessons:
     def _passes(self, finding: Finding) -> bool:
         if finding.level is not Level.JUDGE or not finding.signature:
             return False
-        known = (self.precedents.get(fingerprint(each)) for each in (finding.signature, *finding.formerly))
+        # A no under today's signature also ends what was learned under an older one.
+        older = () if fingerprint(finding.signature) in self._rejected else finding.formerly
+        known = (self.precedents.get(fingerprint(each)) for each in (finding.signature, *older))
         return any(precedent and precedent.status == "active" for precedent in known)
 
 

@@ -129,7 +129,6 @@ def _finding(ruling: Ruling, step: Step, signatures: Signatures) -> Finding:
     kind, words = ruling.kind, step.command.words
     sentence = kind.sentence.format(excerpt(ruling.subject, 120)) + _condition(step, ruling)
     can_be_learned = kind.level is Level.JUDGE
-    former = signatures.of(ruling._replace(signature=ruling.formerly), step) if ruling.formerly else None
     return Finding(
         kind,
         Level.ALLOW if ruling.harmless else kind.level,
@@ -145,7 +144,7 @@ def _finding(ruling: Ruling, step: Step, signatures: Signatures) -> Finding:
         target=ruling.target,
         typed=_outermost(step.command).part,
         own=ruling.own,
-        formerly=(former,) if former and can_be_learned else (),
+        formerly=signatures.former(ruling, step) if can_be_learned else (),
     )
 
 

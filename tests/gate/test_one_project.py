@@ -61,7 +61,10 @@ def test_an_old_precedent_keeps_to_its_own_path(world):
 
 @pytest.mark.parametrize(
     ("command", "signature"),
-    [("ssh web docker ps", "ssh web: docker ps"), ("kill $(lsof -ti:1)", "kill by process id")],
+    [
+        ("ssh web docker ps", "ssh web: docker ps"),
+        ("acme report 2026-01-02 --json", "acme report 2026-01-02 --json"),
+    ],
 )
 def test_a_precedent_under_an_old_signature_counts(world, command, signature):
     world.approve(command)

@@ -97,7 +97,7 @@ chmod -R go-w src
     allow project file.write: writes src | stake ./src
 chmod -R 777 .
     judge project file.mode-project: changes the permissions of the whole project | stake .
-        | covers chmod -R N .
+        | covers chmod -R 777 .
 chmod -R 777 ~/Documents
     ask machine file.mode-outside: changes the permissions of everything in ~/Documents
 chmod -R 777 "$DIR"

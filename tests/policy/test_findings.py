@@ -11,11 +11,7 @@ from shall.policy import Level
 from shall.policy.capabilities import CAPABILITIES
 from shall.policy.kinds import KINDS
 from shall.programs import catalog
-from tests.verdicts import PROJECT, assess
-
-
-def signatures(command):
-    return [finding.signature for finding in assess(command).stops]
+from tests.verdicts import PROJECT, assess, signatures
 
 
 @pytest.mark.parametrize(
@@ -29,26 +25,26 @@ def signatures(command):
         ("curl -d x https://a.example/jobs/17/retry?x=1", ["POST a.example/jobs/N/retry"]),
         ("rm -rf src/old", ["deletes src/old"]),
         ("frob $WHAT", [None]),
-        ("kill -9 1234 99", ["kill by process id"]),
+        ("kill -9 1234 99", ["kill 1234 99"]),
         ("kill $(lsof -ti :3000)", ["kill by port 3000"]),
         ("ps aux | grep python | cut -f2 | xargs kill", [None]),
         ("frob show docs/plans/a.md", ["frob show FILE.md"]),
         ("gh pr merge 1", [None]),
-        ("frob 1 2 x 3", ["frob N x N"]),
+        ("frob 1 2 x 3", ["frob 1 2 x 3"]),
         ("frob logs 1 2", ["frob logs N"]),
         ("frob --limit=5 sync", ["frob --limit sync"]),
         ("frob --title=a=b sync", ["frob --title sync"]),
         ("frob --message --force sync", ["frob --message --force sync"]),
         ("frob --tail 5 logs web", ["frob --tail logs web"]),
-        ("frob ps --format '{{.Name}}' web", ["frob ps --format web"]),
-        ("frob ps --format json", ["frob ps --format json"]),
+        ("frob ps --format '{{.Name}}' web", ["frob ps web"]),
+        ("frob ps --format json", ["frob ps"]),
         ("frob '{{.Name}}'", ["frob {{.Name}}"]),
         ("frob 'a b' '' \"it's\"", ["frob 'a b' '' 'it'\"'\"'s'"]),
         ("frob show $RANDOM", ["frob show N"]),
         ("frob rm $RANDOM", [None]),
         ("frob rm 7 --reason old", ["frob rm 7 --reason old"]),
         ("frob a b c d rm 7", ["frob a b c d rm 7"]),
-        ("frob a b c d e rm 7", ["frob a b c d e rm N"]),
+        ("frob a b c d e rm 7", ["frob a b c d e rm 7"]),
         ("MODE=live frob sync", ["MODE=live frob sync"]),
         ("cd ~/api && frob sync", ["frob sync (in ~/api)"]),
         ("cd /tmp/$RANDOM && frob sync", [None]),

@@ -15,7 +15,7 @@ def by_port(ruling: Ruling, now: Instant) -> Ruling:
     if ruling.signature or not wanted or any(each.by not in ("port", "pidfile") for each, _ in wanted):
         return ruling
     signature = "kill by " + ", ".join(f"{each.by} {each.value}" for each, _ in wanted)
-    return ruling._replace(signature=signature, formerly="kill by process id")
+    return ruling._replace(signature=signature)
 
 
 def weigh(ruling: Ruling, now: Instant) -> Ruling:

@@ -39,8 +39,8 @@ def _kill(call: Invocation) -> Iterator[Effect]:
     if all(word.isdecimal() or word == marks.FOUND_PROCESSES for word in others):
         yield from (Processes("id", word) if word.isdecimal() else Processes("found") for word in others)
     # A search may find any number of processes, so no precedent covers it.
-    by_id = all(word.isdecimal() or word == marks.TOKEN for word in targets)
-    yield Act(Deed.SIGNAL, "kill by process id") if by_id else Deed.SIGNAL
+    by_id = all(word.isdecimal() for word in targets)
+    yield Act(Deed.SIGNAL, f"kill {' '.join(targets)}") if by_id else Deed.SIGNAL
 
 
 def _search(call: Invocation, *, prints: bool = False) -> list[Effect]:
@@ -65,8 +65,8 @@ def _kill_by_name(call: Invocation) -> Iterator[Effect]:
     if call.value("-P") == marks.OWN_PROCESS:
         yield Deed.SIGNAL_OWN
         return
-    yield from _search(call)
-    yield Act(Deed.SIGNAL, " ".join([call.path[0], *patterns]) if patterns else "")
+    yield from (searches := _search(call))
+    yield Act(Deed.SIGNAL, " ".join([call.path[0], *patterns]) if patterns and searches else "")
     if any(re.search(r"\bshall\b|claude|codex", pattern) for pattern in patterns):
         yield Deed.DISARM
     elif any(map(_SHARED_NAMES.fullmatch, patterns)) or (not patterns and call.has("-u -U")):
@@ -114,7 +114,7 @@ PROGRAMS = (
             "kill -0 12": [],
             "kill -9 %1": [Deed.SIGNAL_OWN],
             "kill -9 -1": [Deed.DISRUPT_MACHINE],
-            "kill 12": [Processes("id", "12"), Act(Deed.SIGNAL, "kill by process id")],
+            "kill 12": [Processes("id", "12"), Act(Deed.SIGNAL, "kill 12")],
         },
     ),
     plain(
@@ -124,7 +124,7 @@ PROGRAMS = (
         refine=_kill_by_name,
         examples={
             "pkill -9 -f vite": [Processes("line", "vite"), Act(Deed.SIGNAL, "pkill vite")],
-            "pkill -v vite": [Act(Deed.SIGNAL, "pkill vite")],
+            "pkill -v vite": [Act(Deed.SIGNAL, "")],
         },
     ),
     plain("pgrep pidof", values="-u -U -P -g -s", refine=_find),
