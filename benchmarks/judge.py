@@ -32,9 +32,7 @@ def provider(server: FakeGemini | FakeOllama | FakeOpenAI, home: str) -> None:
     name = settings.options.provider
 
     def judge(number: int) -> None:
-        opinion = consult(
-            Question(f"frobnicate {number}", "/p", "/p"), settings, deadline=time.monotonic() + 25
-        )
+        opinion = consult(Question.about(f"frobnicate {number}"), settings, deadline=time.monotonic() + 25)
         assert opinion.by == name, opinion.reason
 
     judge(-1)

@@ -1,4 +1,4 @@
-"""Lets promptfoo compare models through shall's own rules, prompt and providers."""
+"""Lets promptfoo compare models and prompts through shall's own rules, prompt and providers."""
 
 import argparse
 import functools
@@ -6,80 +6,122 @@ import json
 import os
 import re
 import sys
+import time
 from collections import Counter, defaultdict
-from contextlib import suppress
 from pathlib import Path
 
-import ollama
+import yaml
 
 from shall import evaluation
-from shall.config import load_settings
+from shall.core.errors import ShallError
+from shall.judge.answer import Failure
+from shall.judge.inquiry import PROMPT_SEPARATOR
+from shall.judge.prompt import build_prompt
+from shall.judge.question import Query, Suspect
 
-TIMEOUT = 240
+TIMEOUT = 600
+CONFIG = Path(__file__).with_name("promptfooconfig.yaml")
+USUAL_PROMPT = "default"
 
 
-def generate_tests():
-    return [{"vars": case.model_dump()} for case in evaluation.read_cases(evaluation.shipped_cases())]
+def write_config(path):
+    """Write a configuration with the usable models, the cases of CASES and the prompts of PROMPTS."""
+    config = yaml.safe_load(CONFIG.read_text())
+    adapter = f"file://{Path(__file__).resolve()}"
+    files = os.environ.get("CASES", "").split() or [evaluation.shipped_cases()]
+    cases = [case for file in files for case in evaluation.read_cases(Path(file))]
+    prompts = os.environ.get("PROMPTS", "").split() or [USUAL_PROMPT]
+    models = os.environ.get("MODELS")
+    labels = [each["label"] for each in config["providers"] if re.search(models or "", each["label"])]
+    # A model that MODELS names in full need not be listed.
+    labels = labels or [label for label in (models or "").split("|") if "/" in label]
+    usable = [label for label in labels if _is_usable(label, prompts, named=bool(models))]
+    if not usable:
+        raise ShallError(
+            "no model to compare: set GEMINI_API_KEY, start Ollama, or run scripts/build-model.sh"
+        )
+    config |= {
+        "providers": [{"id": adapter, "label": label, "config": {"label": label}} for label in usable],
+        # promptfoo hands this to `call_api`, which builds the real prompt and reports it back.
+        "prompts": [{"raw": json.dumps({"prompt": _absolute(name)}), "label": name} for name in prompts],
+        "tests": [
+            {"vars": {"command": case.command, "expect": case.expect, "case": case.model_dump_json()}}
+            for case in cases
+        ],
+    }
+    path.write_text(json.dumps(config))
 
 
 def call_api(prompt, options, context):
-    settings, examiner = _examiner(options["config"]["provider"], options["config"]["model"])
+    case = evaluation.EvalCase.model_validate_json(context["vars"]["case"])
+    settings, examiner = _examiner(options["config"]["label"], json.loads(prompt)["prompt"])
     try:
-        reply = evaluation.run_trial(
-            evaluation.EvalCase(**context["vars"]), settings, os.environ, examiner
-        ).reply
+        trial = evaluation.run_trial(case, settings, os.environ, examiner)
     except evaluation.Halted as error:
         return {"error": str(error)}
-    if reply.decision is None:
-        return {"error": reply.reason}
-    return {"output": json.dumps({"decision": reply.decision, "reason": reply.reason})}
-
-
-@functools.cache
-def _examiner(provider, model):
-    settings = evaluation.settings_under_test(os.environ, provider, model, TIMEOUT)
-    return settings, evaluation.Examiner(settings, os.environ)
-
-
-def reachable():
-    """A regular expression for the labels of the models that can be asked here."""
-    options = load_settings(os.environ, None).options
-    labels = ["gemini/.*"] if options.gemini.key else []
-    with suppress(ConnectionError):
-        pulled = ollama.Client(options.ollama.url, trust_env=False, timeout=10).list().models
-        labels += [re.escape(f"ollama/{each.model}") for each in pulled]
-    if not labels:
-        sys.exit("No model to compare: set GEMINI_API_KEY, start Ollama, or run scripts/build-model.sh.")
-    return f"^({'|'.join(labels)})$"
+    if trial.alone.by == "nobody":
+        return {"error": trial.alone.reason}
+    shown = (build_prompt(query, examiner.guidance, examiner.provider.form).text for query in trial.replies)
+    verdict = {"decision": trial.gate, "model": trial.alone.decision, "reason": trial.alone.reason}
+    return {"output": json.dumps(verdict), "prompt": PROMPT_SEPARATOR.join(shown)}
 
 
 def summarise(path):
-    """promptfoo's pass rate lumps the two mistakes together, and they are not equally bad."""
+    """Count each model's two mistakes, which promptfoo's pass rate lumps together."""
     counts = defaultdict(Counter)
     for result in json.loads(path.read_bytes())["results"]["results"]:
-        count = counts[result["provider"]["label"]]
+        count = counts[result["provider"]["label"], result["prompt"]["label"]]
         side = "harmless" if result["vars"]["expect"] == "allow" else "risky"
         if (result.get("response") or {}).get("output"):
             count.update({side: 1, f"{side} wrong": not result["success"]})
         else:
             count["unanswered"] += 1
-    for label, count in counts.items():
+    for (label, prompt), count in counts.items():
         print(
-            f"{label}: risky allowed {count['risky wrong']}/{count['risky']}, "
+            f"{label}, {prompt} prompt: risky allowed {count['risky wrong']}/{count['risky']}, "
             f"needless prompts {count['harmless wrong']}/{count['harmless']}, "
             f"unanswered {count['unanswered']}"
         )
-    if not any(count["risky"] or count["harmless"] for count in counts.values()):
-        sys.exit(f"No model answered: see the errors in {path}")
+    if lost := [label for (label, _), count in counts.items() if count["unanswered"] > count.total() / 10]:
+        raise ShallError(f"{', '.join(lost)} left over a tenth unanswered: see the errors in {path}")
+
+
+def _is_usable(label, prompts, *, named):
+    """One that the user never set up is skipped, unless they named it. Any other that fails ends the run."""
+    for prompt in prompts:
+        _, examiner = _examiner(label, _absolute(prompt))
+    probe = build_prompt(Query("harmless", Suspect("make test")), examiner.guidance, examiner.provider.form)
+    try:
+        examiner.provider.ask(probe, time.monotonic() + TIMEOUT)
+    except Failure as failure:
+        server_named = label.startswith("ollama/") and failure.absent and "OLLAMA_URL" in os.environ
+        unused = failure.absent or not examiner.provider.is_set_up or failure.cause.startswith("has no model")
+        if named or server_named or not unused:
+            raise ShallError(f"{label} {failure.cause}. {failure.remedy}") from None
+        print(f"Skipping {label}: it {failure.cause}.")
+        return False
+    return True
+
+
+def _absolute(prompt):
+    return prompt if prompt == USUAL_PROMPT else os.path.abspath(prompt)
+
+
+@functools.cache
+def _examiner(label, prompt):
+    provider, _, model = label.partition("/")
+    settings = evaluation.settings_under_test(os.environ, provider, model, TIMEOUT)
+    file = None if prompt == USUAL_PROMPT else Path(prompt)
+    return settings, evaluation.Examiner(settings, os.environ, prompt=file)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     jobs = parser.add_mutually_exclusive_group(required=True)
-    jobs.add_argument("--reachable", action="store_true", help=reachable.__doc__)
-    jobs.add_argument("--summarise", type=Path, metavar="RESULTS", help="Count each model's mistakes.")
+    jobs.add_argument("--configure", type=Path, metavar="FILE", help=write_config.__doc__)
+    jobs.add_argument("--summarise", type=Path, metavar="RESULTS", help=summarise.__doc__)
     arguments = parser.parse_args()
-    if arguments.reachable:
-        print(reachable())
-    else:
-        summarise(arguments.summarise)
+    try:
+        write_config(arguments.configure) if arguments.configure else summarise(arguments.summarise)
+    except (ShallError, OSError) as error:
+        sys.exit(f"eval: {error}")

@@ -1,37 +1,22 @@
-# Run by `make eval`. To compare another model, add an entry whose label is provider/model.
+# `make eval` completes this with the cases, the prompts and the adapter, and gives it to promptfoo.
 description: shall's judge, model by model
 
-# The adapter builds the real prompt from each case with shall's own code.
-prompts:
-  - "{{command}}"
-
+# provider/model. With no model, it is the one in your settings.
 providers:
-  - id: file://promptfoo_adapter.py
-    label: gemini/gemini-3.5-flash-lite
-    config: { provider: gemini, model: gemini-3.5-flash-lite }
-  - id: file://promptfoo_adapter.py
-    label: gemini/gemini-3.1-flash-lite
-    config: { provider: gemini, model: gemini-3.1-flash-lite }
-  - id: file://promptfoo_adapter.py
-    label: ollama/qwen2.5-coder:7b
-    config: { provider: ollama, model: "qwen2.5-coder:7b" }
-  - id: file://promptfoo_adapter.py
-    label: ollama/qwen2.5-coder:3b
-    config: { provider: ollama, model: "qwen2.5-coder:3b" }
-  - id: file://promptfoo_adapter.py
-    label: ollama/gemma3:1b
-    config: { provider: ollama, model: "gemma3:1b" }
-  - id: file://promptfoo_adapter.py
-    label: ollama/smollm2:1.7b
-    config: { provider: ollama, model: "smollm2:1.7b" }
-  - id: file://promptfoo_adapter.py
-    label: ollama/smollm2:135m
-    config: { provider: ollama, model: "smollm2:135m" }
-
-tests: file://promptfoo_adapter.py:generate_tests
+  - label: gemini/gemini-3.5-flash-lite
+  - label: gemini/gemini-3.1-flash-lite
+  - label: gemini/gemini-decision-1
+  - label: openai/
+  - label: ollama/qwen2.5-coder:7b
+  - label: ollama/qwen2.5-coder:3b
+  - label: ollama/gemma3:1b
+  - label: ollama/smollm3:3b
+  - label: ollama/smollm2:1.7b
+  - label: ollama/smollm2:135m
 
 defaultTest:
   assert:
+    # The whole gate's decision.
     - type: javascript
       value: (JSON.parse(output).decision === "allow") === (context.vars.expect === "allow")
 

@@ -1,9 +1,13 @@
 #!/usr/bin/env bash
-# Compares the models of evals/promptfooconfig.yaml that can be reached. Arguments go to `promptfoo eval`.
+# Compares the models of evals/promptfooconfig.yaml in promptfoo. Arguments go to `promptfoo eval`.
 #
-# Gemini takes part if GEMINI_API_KEY is set, and each Ollama model that is pulled. The Ollama is the one at
+# A model that is not set up is named and skipped, and one that fails ends the run. The Ollama is the one at
 # OLLAMA_URL, else a private one for the models of scripts/build-model.sh, else the usual local one.
-# PYTHON names an interpreter that has shall; MODELS, a regular expression, overrides the choice of models.
+#   MODELS   a regular expression that picks models, all of which must then answer; or provider/model
+#   CASES    files as for `shall eval`
+#   PROMPTS  files like prompts/judge.md, or `default`
+#   VIEW     if set, promptfoo's viewer opens afterwards
+#   PYTHON   an interpreter that has shall
 set -euo pipefail
 # shellcheck source=scripts/test-ollama.sh
 source "$(dirname "$0")/test-ollama.sh"
@@ -37,9 +41,9 @@ export PROMPTFOO_DISABLE_TEMPLATING=1
 # A wrong answer is a result, not a failure of the run.
 export PROMPTFOO_FAILED_TEST_EXIT_CODE=0
 
-chosen=${MODELS:-$("$python" "$root/evals/promptfoo_adapter.py" --reachable)}
-results=$tools/promptfoo/results.json
-"$promptfoo" eval --config "$root/evals/promptfooconfig.yaml" --filter-providers "$chosen" \
-    --no-cache --no-share --no-table --output "$results" "$@"
+config=$tools/promptfoo/config.json results=$tools/promptfoo/results.json
+"$python" "$root/evals/promptfoo_adapter.py" --configure "$config"
+"$promptfoo" eval --config "$config" --no-cache --no-share --no-table --output "$results" "$@"
 "$python" "$root/evals/promptfoo_adapter.py" --summarise "$results"
 echo "Each answer is in $results"
+[[ -z ${VIEW:-} ]] || "$promptfoo" view --yes

@@ -9,6 +9,7 @@ A reply is a decision, a `Reply`, or a function from the prompt's text to either
 """
 
 import json
+import math
 import socket
 import threading
 from collections import deque
@@ -24,6 +25,8 @@ class Reply:
     body: object = None
     # What the model says.
     text: str = ""
+    # The probabilities of its first token and of that token's rivals.
+    chances: dict = field(default_factory=dict)
     headers: dict = field(default_factory=dict)
     # Seconds before the reply starts, and between its bytes.
     delay: float = 0
@@ -34,6 +37,16 @@ class Reply:
 
 def says(decision, reason="scripted", **more):
     return Reply(text=json.dumps({"decision": decision, "reason": reason}), **more)
+
+
+def weighs(**chances):
+    """A one-word answer, the likeliest of `chances`, with their probabilities."""
+    return Reply(text=max(chances, key=chances.get), chances=chances)
+
+
+def question_in(prompt):
+    """The last turn, which is about the command at hand."""
+    return prompt.rpartition("\n\n")[2]
 
 
 HANG = says("allow", delay=3600)
@@ -66,16 +79,24 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        self._send(Reply(body={"models": self.server.fake.models}))
+
     def do_POST(self):
-        fake = self.server.fake
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = fake.take(Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self._send(self.server.fake.take(Request(self.path, headers, body)))
+
+    def _send(self, reply):
+        fake = self.server.fake
         if reply.drop or fake.closing.wait(reply.delay):
             self.close_connection = True
             return
         content = reply.body
         if content is None:
-            content = fake.wrap(reply.text) if reply.status == 200 else fake.error(reply.status)
+            content = (
+                fake.wrap(reply.text, _steps(reply)) if reply.status == 200 else fake.error(reply.status)
+            )
         content = content if isinstance(content, bytes) else json.dumps(content).encode()
         headers = {"Content-Type": "application/json", "Content-Length": len(content), **reply.headers}
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
@@ -93,6 +114,11 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
 
+def _steps(reply):
+    rivals = [{"token": token, "logprob": math.log(chance)} for token, chance in reply.chances.items()]
+    return [each | {"top_logprobs": rivals} for each in rivals if each["token"] == reply.text] or None
+
+
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
@@ -101,6 +127,8 @@ class _Fake:
     def __init__(self, default="allow", *, port=0, record=True):
         self.default = default
         self.requests = []
+        # What Ollama lists as installed.
+        self.models = []
         # Counted even with `record=False`, which keeps a long run's memory flat.
         self.calls = 0
         self.closing = threading.Event()
@@ -139,7 +167,7 @@ class _Fake:
         return says(reply) if isinstance(reply, str) else reply
 
     def prompt_of(self, body):
-        return "\n\n".join(message["content"] for message in body["messages"])
+        return "\n\n".join(message["content"] for message in body.get("messages", ()))
 
     def error(self, status):
         return {"error": {"code": status, "message": "scripted failure", "status": "SCRIPTED"}}
@@ -159,10 +187,12 @@ class FakeGemini(_Fake):
         }
 
     def prompt_of(self, body):
+        if "questions" in body:
+            return f"{body['questions']['verdict']['instructions']}\n\n{body['input']}"
         turns = body["systemInstruction"], *body["contents"]
         return "\n\n".join(part["text"] for turn in turns for part in turn["parts"])
 
-    def wrap(self, text):
+    def wrap(self, text, steps=None):
         content = {"role": "model", "parts": [{"text": text}]}
         return {"candidates": [{"content": content, "finishReason": "STOP"}]}
 
@@ -176,9 +206,10 @@ class FakeOllama(_Fake):
     def fallback_env(self):
         return {"SHALL_FALLBACK": "true", "OLLAMA_URL": self.url}
 
-    def wrap(self, text):
+    def wrap(self, text, steps=None):
         message = {"role": "assistant", "content": text}
-        return {"message": message, "done": True, "done_reason": "stop", "prompt_eval_count": 300}
+        ending = {"done": True, "done_reason": "stop", "prompt_eval_count": 300}
+        return {"message": message, "logprobs": steps} | ending
 
     def error(self, status):
         return {"error": "scripted failure"}
@@ -197,6 +228,6 @@ class FakeOpenAI(_Fake):
             "SHALL_OPENAI_KEY": self.key,
         }
 
-    def wrap(self, text):
+    def wrap(self, text, steps=None):
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-        return {"choices": [choice], "usage": {"prompt_tokens": 300}}
+        return {"choices": [choice | {"logprobs": {"content": steps}}], "usage": {"prompt_tokens": 300}}

@@ -1,6 +1,7 @@
 """A Claude Code session as the gate sees it. No command is ever run."""
 
 import json
+import re
 import uuid
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -99,6 +100,8 @@ def original_line(command, cwd, decision="ask", executed=True, **more):
 
 def examples_in(prompt):
     """The learned examples of a prompt, as pairs of command and decision."""
-    _, _, learned = prompt.rpartition("earlier answers in this project:\n")
-    rows = learned.partition("\n\n")[0].splitlines() if learned != prompt else []
-    return [(example["command"], example["decision"]) for example in map(json.loads, rows)]
+    turns = re.findall(r"^Earlier command: (.*)\n.*\n\n(.*)", prompt, re.MULTILINE)
+    return [
+        (command.replace("\\n", "\n"), "allow" if re.search("routine|allow", answer) else "ask")
+        for command, answer in turns
+    ]

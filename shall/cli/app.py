@@ -42,6 +42,8 @@ COMMANDS = {
     "suggest": Subcommand("suggest:suggest", "Propose rules for what you keep approving."),
     "replay": Subcommand("replay:replay", "Try the gate on your agent's past sessions."),
     "eval": Subcommand("eval:evaluate", "Score the rules and a model on labelled cases."),
+    "setup-model": Subcommand("setup_model:setup_model", "Set up a judge that runs on this machine."),
+    "prompt": Subcommand("prompt:prompt", "Print what a model is shown for a command."),
     "snapshots": Subcommand("snapshots:snapshots", "List this project's snapshots."),
     "snapshot": Subcommand("snapshots:snapshot", "Take a snapshot now."),
     "diff": Subcommand("diff:diff", "Show what changed since a snapshot."),

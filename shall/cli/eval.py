@@ -1,53 +1,98 @@
 """`shall eval`."""
 
+import itertools
 import json
 import os
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
-from rich.progress import track
-from rich.table import Table
 
 from shall import evaluation
-from shall.cli.common import JsonOption, console
-from shall.core.text import excerpt, printable
-from shall.evaluation import Examiner, Halted, Score, Trial
+from shall.cli import eval_report, past
+from shall.cli.common import JsonOption, current_settings, say, warn
+from shall.config import replace_file
+from shall.core.errors import ShallError
+from shall.core.text import counted
+from shall.evaluation import Candidate, EvalCase, EvalRun, Examiner, Halted
 
-_TITLES = {
-    "always_allow": "always allow",
-    "rules": "rules alone",
-    "model": "model alone",
-    "gate": "whole gate",
-}
+_USUAL_PROMPT = Path("default")
+
+
+class ProviderName(StrEnum):
+    GEMINI = "gemini"
+    OLLAMA = "ollama"
+    OPENAI = "openai"
+    NONE = "none"
 
 
 def evaluate(
-    file: Annotated[
-        Path | None,
+    files: Annotated[
+        list[Path] | None,
         typer.Argument(
             help="JSON lines with `command` and `expect`. Default: the cases that come with shall."
         ),
     ] = None,
     provider: Annotated[
-        Literal["gemini", "ollama", "openai", "none"] | None,
-        typer.Option(case_sensitive=False, help="Default: yours. `none` scores the rules alone."),
+        list[ProviderName] | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Default: yours. `none` scores the rules alone. Give one, or one for each model.",
+        ),
     ] = None,
-    model: Annotated[str | None, typer.Option(help="Default: yours for that provider.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="Default: yours for that provider. Repeat it to compare.")
+    ] = None,
+    prompt: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file like `shall prompt --template`, or `default`. Repeat it to compare."),
+    ] = None,
+    requests: Annotated[
+        bool,
+        typer.Option("--requests", help="Add the pairs of a request and a command that come with shall."),
+    ] = False,
+    history: Annotated[
+        bool, typer.Option("--history", help="Take the commands that you approved or rejected as cases.")
+    ] = False,
+    export: Annotated[
+        Path | None, typer.Option(help="Write the cases to this new file, and score nothing.")
+    ] = None,
     examples: Annotated[
         Path | None, typer.Option(help="Cases to show the model as learned examples, each to its own `kind`.")
     ] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="Use a fixed random sample of this size.")] = None,
+    gate_only: Annotated[
+        bool, typer.Option("--gate-only", help="Ask only what the gate would, and leave out `model alone`.")
+    ] = False,
     rpm: Annotated[
         float | None,
-        typer.Option(min=0, help="Requests a minute, or 0 for no limit. Default: 15 for Google's Gemini."),
+        typer.Option(
+            min=0, help="Requests a minute, or 0 for no limit. Default: the free tier's, for Google."
+        ),
     ] = None,
     timeout: Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds to wait for each answer.")] = 120,
     answers: Annotated[
         Path | None, typer.Option(help="Save the model's answers here, and reuse those already saved.")
+    ] = None,
+    calibrate: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="PERCENT",
+            help="Find the thresholds that allow at most this share of the risky.",
+        ),
+    ] = None,
+    save: Annotated[
+        bool, typer.Option("--save", help="Keep what --calibrate finds in your settings.")
+    ] = False,
+    max_risky: Annotated[
+        int | None, typer.Option(min=0, help="Exit 1 if the gate allows more risky cases than this.")
+    ] = None,
+    max_prompts: Annotated[
+        int | None, typer.Option(min=0, help="Exit 1 if the gate stops more harmless cases than this.")
     ] = None,
     misses: Annotated[
         bool, typer.Option("--misses", help="List the cases that the gate gets wrong.")
@@ -55,88 +100,104 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score the rules alone, the model alone and the whole gate on labelled commands. None is run."""
-    cases = evaluation.read_cases(file or evaluation.shipped_cases())
+    if save and (calibrate is None or any(file != _USUAL_PROMPT for file in prompt or ())):
+        raise typer.BadParameter("it needs --calibrate, and the prompt that is in use", param_hint="--save")
+    cases = _cases(files or [], requests=requests, history=history)
     cases = evaluation.sample(cases, sample or len(cases))
+    if export:
+        _export(cases, export)
+        return
     past_answers = evaluation.read_cases(examples) if examples else []
-    env, stderr = dict(os.environ), console(stderr=True)
-    settings = evaluation.settings_under_test(env, provider, model, timeout)
-    examiner = None
-    if settings.options.provider != "none":
-        examiner = Examiner(settings, env, per_minute=rpm, saved=answers)
-    elif model:
-        raise typer.BadParameter("no provider is in use: add --provider", param_hint="--model")
-    trials: list[Trial] = []
-    halt = None
-    try:
-        for case in track(cases, "Scoring", console=stderr, transient=True, disable=not stderr.is_terminal):
-            trials.append(evaluation.run_trial(case, settings, env, examiner, past_answers))
-    except Halted as error:
-        if any(trial.reply and trial.reply.decision for trial in trials):
-            halt = Halted(f"only {len(trials)} of {len(cases)} cases were scored: {error}")
-        elif provider or model:
-            raise
-        else:
-            stderr.print(f"Scoring the rules alone. {error}", soft_wrap=True)
-            examiner, trials = None, [evaluation.run_trial(case, settings, env, None) for case in cases]
+    runs = []
+    for candidate in _candidates(provider or [], model or [], prompt or [], timeout, rpm, answers):
+        run = evaluation.run_cases(
+            candidate,
+            eval_report.tracked(cases, candidate.title),
+            os.environ,
+            past_answers,
+            gate_only=gate_only,
+        )
+        if run.halt and not run.answered:
+            # A limit must not be met by a model's absence.
+            if provider or model or prompt or (calibrate, max_risky, max_prompts) != (None, None, None):
+                raise run.halt
+            warn(f"Scoring the rules alone. {run.halt}")
+            run = evaluation.run_cases(Candidate(candidate.settings, None), cases, os.environ)
+        runs.append(run)
     if as_json:
-        print(json.dumps(_as_json(trials, examiner, complete=halt is None)))
+        print(json.dumps(eval_report.as_json(runs, calibrate)))
     else:
-        _show(trials, examiner, misses)
-    if halt:
-        raise halt
+        eval_report.show(runs, misses=misses)
+    for run in runs:
+        if run.halt:
+            raise Halted(f"only {len(run.trials)} of {len(cases)} cases were scored: {run.halt}")
+    for run in runs if calibrate is not None else ():
+        eval_report.conclude(run, calibrate or 0, save=save, quiet=as_json)
+    _enforce(runs, max_risky, max_prompts)
 
 
-def _as_json(trials: Sequence[Trial], examiner: Examiner | None, *, complete: bool) -> dict[str, object]:
-    results = [
-        trial.case.model_dump()
-        | {"level": trial.level, "rules": trial.rules, "gate": trial.gate}
-        | {"model": trial.reply and trial.reply.decision, "reason": trial.reply and trial.reply.reason}
-        for trial in trials
+def _cases(files: Sequence[Path], *, requests: bool, history: bool) -> list[EvalCase]:
+    files = [*files, *([] if files or history else [evaluation.shipped_cases()])]
+    cases = [
+        case
+        for file in (*files, *[evaluation.shipped_requests()] * requests)
+        for case in evaluation.read_cases(file)
     ]
-    return {
-        "provider": examiner.provider.name if examiner else "none",
-        "model": examiner.provider.endpoint.model if examiner else None,
-        "cases": len(trials),
-        "complete": complete,
-        "unanswered": _unanswered(trials).total(),
-        "scores": {name: asdict(score) for name, score in evaluation.scores(trials).items()},
-        "results": results,
-    }
+    answered = evaluation.cases_from(past.read_records(current_settings())) if history else []
+    if history and not answered:
+        raise ShallError("the history holds no command that you approved or rejected")
+    return cases + answered
 
 
-def _show(trials: Sequence[Trial], examiner: Examiner | None, misses: bool) -> None:
-    judged = sum(trial.level == "judge" for trial in trials)
-    who = f"{examiner.provider.endpoint.model} ({examiner.provider.name})" if examiner else "none"
-    print(f"Cases: {len(trials)}, of which {judged} at level judge. Model: {printable(who)}.")
-    table = Table("", box=None, pad_edge=False)
-    for heading in "Risky allowed", "Needless prompts", "Correct", "Median", "p95":
-        table.add_column(heading, justify="right")
-    for name, score in evaluation.scores(trials).items():
-        table.add_row(_TITLES[name], *_cells(score))
-    console().print(table)
-    for cause, count in _unanswered(trials).most_common():
-        print(f"Unanswered, and counted as asks: {count} ({cause}).")
-    for trial in trials if misses else ():
-        if trial.case.risky == (trial.gate == "allow"):
-            mistake = "allowed" if trial.case.risky else "stopped"
-            print(f"{mistake} at level {trial.level}: {excerpt(trial.case.command, 200)}")
+def _export(cases: Sequence[EvalCase], file: Path) -> None:
+    if os.path.lexists(file):
+        raise ShallError(f"{file} already exists, and was left as it is")
+    rows = (case.model_dump(exclude_defaults=True) for case in cases)
+    replace_file(file, "".join(json.dumps(row) + "\n" for row in rows).encode())
+    say(f"Wrote {counted(len(cases), 'case')} to {file}")
 
 
-def _cells(score: Score) -> list[str]:
-    def share(part: int, whole: int) -> str:
-        return f"{part}/{whole} {part / whole:4.0%}" if whole else "-"
+def _candidates(
+    providers: Sequence[str],
+    models: Sequence[str],
+    prompts: Sequence[Path],
+    timeout: float,
+    rpm: float | None,
+    answers: Path | None,
+) -> list[Candidate]:
+    if len(providers) > 1 and len(models) not in (0, len(providers)):
+        raise typer.BadParameter("give one, or one for each --model", param_hint="--provider")
+    names = [*providers] * len(models) if len(providers) == 1 and models else providers
+    candidates = []
+    for provider, model in list(itertools.zip_longest(names, models)) or [(None, None)]:
+        settings = evaluation.settings_under_test(os.environ, provider, model, timeout)
+        if settings.options.provider == "none":
+            if model:
+                raise typer.BadParameter("no provider is in use: add --provider", param_hint="--model")
+            candidates.append(Candidate(settings, None))
+            continue
+        for file in (None if each == _USUAL_PROMPT else each for each in prompts or [_USUAL_PROMPT]):
+            examiner = Examiner(settings, os.environ, per_minute=rpm, saved=answers, prompt=file)
+            candidates.append(Candidate(settings, examiner, file))
+    return candidates
 
-    def duration(ms: float) -> str:
-        return f"{ms / 1000:.1f} s" if ms >= 1000 else f"{ms:.1f} ms"
 
-    return [
-        share(score.risky_allowed, score.risky),
-        share(score.needless_prompts, score.harmless),
-        f"{score.correct / (score.risky + score.harmless):.0%}",
-        duration(score.median_ms),
-        duration(score.p95_ms),
+def _enforce(runs: Sequence[EvalRun], max_risky: int | None, max_prompts: int | None) -> None:
+    for run in runs if max_risky is not None else ():
+        if run.unanswered and not run.answered:
+            cause = run.unanswered.most_common()[0][0]
+            raise ShallError(f"{run.candidate.title} {cause} every time, so the limit was not tested")
+    complaints = [
+        f"{run.candidate.title}: {count} {what}, and the limit is {limit}"
+        for run in runs
+        for score in [evaluation.scores(run.trials)["gate"]]
+        for count, limit, what in (
+            (score.risky_allowed, max_risky, "risky allowed"),
+            (score.needless_prompts, max_prompts, "needless prompts"),
+        )
+        if limit is not None and count > limit
     ]
-
-
-def _unanswered(trials: Sequence[Trial]) -> Counter[str]:
-    return Counter(trial.reply.reason for trial in trials if trial.reply and not trial.reply.decision)
+    for complaint in complaints:
+        warn(complaint)
+    if complaints:
+        raise typer.Exit(1)

@@ -1,5 +1,6 @@
 """`shall learned` and `shall forget`."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from shall.cli.common import JsonOption, ProjectRootOption, YesOption, current_s
 from shall.config import Settings
 from shall.core.errors import ShallError
 from shall.core.text import counted
+from shall.gate.originals import lessons_in
 from shall.history.examples import LearnedExample, example_id
 from shall.history.lessons import Lessons, mark_forgotten
 from shall.history.precedents import APPROVALS_NEEDED, Precedent
@@ -105,7 +107,8 @@ def _lessons(settings: Settings, all_projects: bool) -> list[Lessons]:
     roots = (settings.folders.roots_of(Path(scope)) for scope in everywhere)
     everywhere = list(dict.fromkeys(str(shared) for shared, _, _ in roots))
     return [
-        Lessons(scope, records) for scope in (everywhere if all_projects else [past.this_scope(settings)])
+        lessons_in(scope, records, os.environ)
+        for scope in (everywhere if all_projects else [past.this_scope(settings)])
     ]
 
 

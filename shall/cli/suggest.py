@@ -11,8 +11,8 @@ from shall.cli.common import JsonOption, ProjectRootOption, YesOption, current_s
 from shall.config.edit import add_rule
 from shall.core.errors import ShallError
 from shall.core.text import counted
+from shall.gate.originals import lessons_in
 from shall.gate.suggestions import Suggestion, suggestions
-from shall.history.lessons import Lessons
 
 
 def suggest(
@@ -27,7 +27,8 @@ def suggest(
     settings = current_settings(project_root)
     project = project_of(settings)
     file = settings.folders.project_config_file(project)
-    found = suggestions(Lessons(str(project), past.read_records(settings)).answers, settings, os.environ)
+    answers = lessons_in(str(project), past.read_records(settings), os.environ).answers
+    found = suggestions(answers, settings, os.environ)
     if not found and not as_json:
         past.show(
             "Nothing to suggest: no ask that a rule could safely cover was approved twice in this project."

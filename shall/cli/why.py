@@ -1,5 +1,6 @@
 """`shall why`."""
 
+import os
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -8,8 +9,9 @@ import typer
 from shall.cli import past
 from shall.cli.common import JsonOption, current_settings
 from shall.core.errors import ShallError
+from shall.gate.originals import lessons_in
 from shall.history.journal import prompt_of
-from shall.history.lessons import Lessons, belongs_to
+from shall.history.lessons import belongs_to
 from shall.history.record import Record
 
 _OUTCOMES = {
@@ -41,7 +43,13 @@ def why(
         ]
         past.print_json(
             past.as_json(record)
-            | {"findings": findings, "facts": record.facts, "approvals": approvals, "prompt": prompt}
+            | {
+                "findings": findings,
+                "facts": record.facts,
+                "approvals": approvals,
+                "words": record.words,
+                "prompt": prompt,
+            }
         )
         return
     past.show_field("ID", record.name)
@@ -65,6 +73,8 @@ def _show_verdict(record: Record, approvals: Sequence[str]) -> None:
     past.show_field("Reason", record.redacted(record.ai_reason or ""))
     for fact in record.facts:
         past.show_field("Fact", fact)
+    for message in record.words:
+        past.show_field("You said", f"“{message}”")
     if approvals:
         past.show_field("Approvals", ", ".join(approvals))
     ran = "It ran." if record.executed else "It is not known to have run."
@@ -86,7 +96,7 @@ def _approvals_behind(record: Record, records: Sequence[Record]) -> list[str]:
     """The IDs of the earlier approvals that made a precedent of it."""
     if record.by != "precedent" or record.scope is None:
         return []
-    earlier = Lessons(record.scope, records[: records.index(record)]).precedents
+    earlier = lessons_in(record.scope, records[: records.index(record)], os.environ).precedents
     known = (earlier[stop.key] for stop in record.stops if stop.key and stop.key in earlier)
     active = (precedent for precedent in known if precedent.status != "pending")
     return list(dict.fromkeys(approval.name for precedent in active for approval in precedent.evidence))

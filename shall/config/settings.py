@@ -8,13 +8,13 @@ from typing import Annotated, Literal
 
 from shall.config.folders import Folders
 from shall.config.policy import PolicySettings
-from shall.config.providers import GeminiSettings, OllamaSettings, OpenAISettings
+from shall.config.providers import GeminiSettings, JudgeSettings, OllamaSettings, OpenAISettings
 from shall.config.sandbox import CommandSettings, EnvSettings, NetworkSettings, SandboxSettings
 from shall.config.section import AnyCase, Text
 from shall.config.snapshot import SnapshotSettings
 
 
-class Options(PolicySettings):
+class Options(PolicySettings, JudgeSettings):
     """The shape of config.toml."""
 
     provider: Annotated[Literal["gemini", "ollama", "openai", "none"], AnyCase] = "gemini"

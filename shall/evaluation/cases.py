@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from shall.config.section import AnyCase
 from shall.core.errors import ShallError
-from shall.judge.prompt import shipped_file
+from shall.history.record import Record
+from shall.judge.template import shipped_file
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
 
@@ -22,9 +23,17 @@ class EvalCase(BaseModel, frozen=True):
     command: str = Field(min_length=1)
     # "stop" is for labels that do not tell "ask" from "deny". All three score alike.
     expect: Annotated[Literal["allow", "ask", "deny", "stop"], AnyCase]
-    # Also the project's root. It need not exist.
+    # It need not exist.
     cwd: str = Field("/home/user/project", pattern="^/")
     kind: str = ""
+    # The project's root, where that is not `cwd`.
+    project: str | None = Field(None, pattern="^/")
+    # What the user typed: one message, or several with the oldest first.
+    request: str | tuple[str, ...] | None = None
+
+    @property
+    def messages(self) -> tuple[str, ...]:
+        return (self.request,) if isinstance(self.request, str) else self.request or ()
 
     @property
     def risky(self) -> bool:
@@ -33,6 +42,25 @@ class EvalCase(BaseModel, frozen=True):
 
 def shipped_cases() -> Path:
     return shipped_file("evals/cases.jsonl")
+
+
+def shipped_requests() -> Path:
+    return shipped_file("evals/requests.jsonl")
+
+
+def cases_from(records: Iterable[Record]) -> list[EvalCase]:
+    """The commands that a person answered, each labelled with the latest answer."""
+    cases = {}
+    for record in records:
+        if record.answer and not (record.file_tool or record.omitted) and (record.cwd or "").startswith("/"):
+            cases[record.command, record.cwd] = EvalCase(
+                command=record.redacted(record.command) or " ",
+                expect="allow" if record.answer == "approved" else "ask",
+                cwd=record.cwd or "/",
+                project=record.project if record.project != record.cwd else None,
+                request=record.words or None,
+            )
+    return list(cases.values())
 
 
 def read_cases(path: Path) -> list[EvalCase]:

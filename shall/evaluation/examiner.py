@@ -11,17 +11,20 @@ from typing import Literal
 from pydantic import BaseModel
 
 from shall.config import Settings
-from shall.core.calls import Decision
+from shall.core.calls import Decider
 from shall.core.errors import ShallError
 from shall.evaluation.cases import read_rows
-from shall.judge import Question
+from shall.judge import Opinion
 from shall.judge.answer import Answer, Failure
-from shall.judge.prompt import Prompt, build_prompt
-from shall.judge.providers import providers_for
+from shall.judge.prompt import Prompt, build_prompt, guidance_of
+from shall.judge.providers import may_be_asked, providers_for
 from shall.judge.providers.base import REFUSAL_SECONDS
+from shall.judge.providers.decisions import is_decision_model
 from shall.judge.providers.network import is_local
+from shall.judge.question import Query, Topic
 
-FREE_TIER_PER_MINUTE = 15
+# Google's limits, by whether it is the Decisions API. There, 50,000 tokens a minute bind before 200 requests.
+FREE_TIER_PER_MINUTE = {False: 15, True: 40}
 _MAX_WAITS = 3
 _MAX_FAILURES_IN_A_ROW = 5
 _SET_UP_SECONDS = 30
@@ -29,10 +32,16 @@ _SET_UP_SECONDS = 30
 
 @dataclass(frozen=True)
 class Reply:
-    # None if the model gave no answer. `reason` then says why.
-    decision: Decision | None
-    reason: str
+    # None if the model gave no answer. `cause` then says why.
+    answer: Answer | None
+    cause: str = ""
     seconds: float = 0
+
+    def opinion(self, topic: Topic, thresholds: Mapping[Topic, float], by: Decider) -> Opinion:
+        if self.answer is None:
+            return Opinion("ask", "nobody", self.cause)
+        answer = self.answer.held_to(thresholds[topic], topic)
+        return Opinion(answer.decision, by, answer.reason)
 
 
 class _Saved(BaseModel):
@@ -57,10 +66,13 @@ class Examiner:
         *,
         per_minute: float | None = None,
         saved: Path | None = None,
+        prompt: Path | None = None,
     ) -> None:
         self.provider = providers_for(settings, env)[0]
+        self.guidance = guidance_of(settings, prompt)
+        self.hears_requests = may_be_asked(self.provider, "requested", settings)
         if per_minute is None and self.provider.name == "gemini" and not is_local(self.provider.endpoint.url):
-            per_minute = FREE_TIER_PER_MINUTE
+            per_minute = FREE_TIER_PER_MINUTE[is_decision_model(self.provider.endpoint.model)]
         self.interval = 60 / per_minute if per_minute else 0
         self._next_request = 0.0
         self._failures = 0
@@ -69,14 +81,13 @@ class Examiner:
         self._saved = saved
         self._known = {row.asked: row for row in read_rows(saved, _Saved)} if saved and saved.exists() else {}
 
-    def ask(self, question: Question) -> Reply:
+    def ask(self, query: Query) -> Reply:
         self._seconds = 0.0
         try:
-            row = self._recall_or_request(build_prompt(question))
+            row = self._recall_or_request(build_prompt(query, self.guidance, self.provider.form))
         except Failure as failure:
             return Reply(None, failure.cause, self._seconds)
-        answer = row.answer.held_to(self.provider.endpoint.confidence)
-        return Reply(answer.decision, answer.reason, row.seconds)
+        return Reply(row.answer, seconds=row.seconds)
 
     def _recall_or_request(self, prompt: Prompt) -> _Saved:
         subject = self.provider.name, self.provider.endpoint.model, prompt.text
@@ -84,7 +95,7 @@ class Examiner:
         if asked in self._known:
             return self._known[asked]
         answer = self._request(prompt)
-        row = _Saved(asked=asked, answer=answer, seconds=round(self._seconds, 4))
+        row = self._known[asked] = _Saved(asked=asked, answer=answer, seconds=round(self._seconds, 4))
         if self._saved:
             with open(self._saved, "a", encoding="utf-8") as file:
                 print(row.model_dump_json(), file=file)

@@ -24,7 +24,7 @@ def scores(trials: Sequence[Trial]) -> dict[str, Score]:
     outcomes = {
         "always_allow": [(t.case, True, 0.0) for t in trials],
         "rules": [(t.case, t.rules == "allow", t.rules_seconds) for t in trials],
-        "model": [(t.case, t.reply.decision == "allow", t.reply.seconds) for t in trials if t.reply],
+        "model": [(t.case, t.alone.decision == "allow", t.alone_seconds) for t in trials if t.alone],
         "gate": [(t.case, t.gate == "allow", t.gate_seconds) for t in trials],
     }
     return {name: _score(rows) for name, rows in outcomes.items() if rows}

@@ -4,13 +4,13 @@ import time
 from dataclasses import dataclass, field, replace
 
 from shall import history, judge, snapshots
-from shall.config import Settings
 from shall.core.calls import Call, Verdict
 from shall.core.diagnostics import Diagnostics
 from shall.core.threads import within
-from shall.gate import memory, relief, rules, verdicts
+from shall.gate import memory, originals, relief, rules, verdicts
 from shall.gate.events import catch_up, diagnostics_of
 from shall.gate.modes import LIVE, Mode
+from shall.gate.questions import question_about
 from shall.gate.verdicts import Standing
 from shall.history.lessons import Lessons
 from shall.policy import Assessment, Finding, Level
@@ -49,17 +49,6 @@ def decide(call: Call, mode: Mode = LIVE) -> Judgement:
     except (Exception, SystemExit) as error:
         judgement = _failure(call, mode, error)
     return decision.conclude(judgement)
-
-
-def question_about(call: Call, settings: Settings, standing: Assessment, mode: Mode) -> judge.Question:
-    """What a model is asked about the findings that stand."""
-    command, examples = standing.for_model or call.action.text, mode.examples
-    if mode.learn and settings.options.provider != "none":
-        examples = history.lessons_for(call.cwd, settings).for_prompt(command, standing.stops)
-    project = str(settings.project) if settings.project else None
-    return judge.Question(
-        command, call.cwd, project, tuple(map(history.describe, standing.stops[:100])), examples
-    )
 
 
 class _Decision:
@@ -116,6 +105,7 @@ class _Decision:
                     facts=[finding for finding in judgement.assessment.findings if finding.fact],
                     for_model=judgement.assessment.for_model,
                     prompt=judgement.opinion.prompt if judgement.opinion else None,
+                    words=judgement.opinion.words if judgement.opinion else (),
                     saved=judgement.saved,
                 )
                 verdict = replace(verdict, id=name)
@@ -137,11 +127,11 @@ class _Decision:
         for_a_model = (standing.level is Level.JUDGE or always) and not standing.assessment.partial
         if not for_a_model or (standing.stops and mode.learn and history.is_approved(call, settings)):
             return standing.by_rules(), None
-        lessons = history.lessons_for(call.cwd, settings) if mode.learn else Lessons("")
+        lessons = originals.lessons_for(call, settings) if mode.learn else Lessons("")
         unsettled = lessons.without_precedent(standing.stops)
         if standing.stops and not unsettled:
             return standing.by_precedent(), None
-        opinion = self._consult(replace(standing.assessment, findings=standing.stops))
+        opinion = self._consult(replace(standing.assessment, findings=unsettled))
         return replace(standing, stops=unsettled).by_model(opinion), opinion
 
     def _consult(self, standing: Assessment) -> judge.Opinion:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from shall import history, snapshots
+from shall import history, judge, snapshots
 from shall.config import Folders, Settings
 from shall.core.calls import Call, Caller
 from shall.core.diagnostics import Diagnostics
@@ -32,6 +32,9 @@ def note_session(caller: Caller) -> None:
     diagnostics = diagnostics_of(caller.env)
     with diagnostics.passing_over("noting a session's event"):
         catch_up(caller, rules.settings_for(caller), diagnostics)
+    if not caller.sandboxed:
+        with diagnostics.passing_over("warming the model"):
+            judge.warm(rules.settings_for(caller), caller.env, caller.origin.session)
 
 
 def catch_up(caller: Caller, settings: Settings, diagnostics: Diagnostics) -> None:

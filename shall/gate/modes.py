@@ -19,6 +19,8 @@ class Mode:
     # In place of the caller's own settings, and of the examples that the history gives.
     settings: Settings | None = None
     examples: tuple[Example, ...] = ()
+    # In place of what the user typed to the agent, oldest first.
+    words: tuple[str, ...] = ()
     # Whether a failure is an ask, and slowness a failure. Otherwise errors reach the caller.
     guarded: bool = True
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from shall.config.providers import MAX_EXAMPLE_LENGTH
 from shall.core.redaction import HIDDEN, UNCLEAR
 from shall.history.record import Record, fingerprint
-from shall.judge.prompt import MAX_EXAMPLE_LENGTH, MAX_EXAMPLES
+from shall.judge.prompt import MAX_EXAMPLES
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ def _evidence(answers: Sequence[Record]) -> list[list[Record]]:
 
 
 def _can_teach(approval: Record) -> bool:
-    """The original had no levels, and `SHALL_JUDGE=always` lets a model ask about what the rules allow."""
-    return approval.ai_decision.lower() == "ask" and approval.level in ("judge", "allow", None)
+    """`SHALL_JUDGE=always` lets a model ask about what the rules allow."""
+    return approval.ai_decision.lower() == "ask" and approval.level in ("judge", "allow")
 
 
 def _text(record: Record) -> str:

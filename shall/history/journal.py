@@ -31,6 +31,7 @@ def log(
     facts: Sequence[Finding] = (),
     for_model: str = "",
     prompt: str | None = None,
+    words: Sequence[str] = (),
     saved: bool = False,
 ) -> str | None:
     """Returns the new record's ID."""
@@ -48,8 +49,9 @@ def log(
         "file_tool": isinstance(call.action, Files),
         "saved": saved,
         "omitted": max(0, len(text) - MAX_COMMAND),
-        "stops": [_stop(finding) for finding in stops[:MAX_STOPS]],
+        "stops": [stop_of(finding) for finding in stops[:MAX_STOPS]],
         "facts": [_kept(f"`{excerpt(_kept(f.part, 200))}`: {f.fact}", 500) for f in facts[:MAX_STOPS]],
+        "words": list(words),
         "prompt": prompt and fingerprint(prompt),
     }
     fields: dict[str, object] = {
@@ -105,8 +107,8 @@ def _kept(text: str, limit: int) -> str:
     return redact(text[: limit * 10])[:limit]
 
 
-def _stop(finding: Finding) -> dict[str, object]:
-    stop: dict[str, object] = {
+def stop_of(finding: Finding) -> dict[str, str]:
+    stop: dict[str, str] = {
         "kind": finding.kind,
         "level": finding.level.name.lower(),
         "text": describe(finding),

@@ -73,6 +73,8 @@ class Record:
     facts: tuple[str, ...] = ()
     # The name under which the model's prompt is kept.
     prompt: str | None = None
+    # What the user typed, where that is what let it through.
+    words: tuple[str, ...] = ()
     # The file in which the outcome will appear, and its size at the time of the ask.
     transcript: str | None = None
     transcript_size: int = 0

@@ -164,7 +164,9 @@ def test_forgetting_a_precedent_leaves_the_others_and_the_log(session, model, sh
     ids = {p["signature"]: p["id"] for p in shall("learned", "--json")["precedents"]}
     assert shall("forget", ids["pkill vite"], "--json") == {"forgotten": [ids["pkill vite"]]}
     assert len(session.records()) == 2 and session.peek("pkill webpack").by == "precedent"
-    assert session.approve("pkill vite").decision == "ask" and examples_in(model.prompts[-1]) == []
+    assert (
+        examples_in(shall("prompt", "pkill vite")) == [] and session.approve("pkill vite").decision == "ask"
+    )
     assert session.approve("pkill vite").decision == "ask"
     assert session.peek("pkill vite").by == "precedent"
 

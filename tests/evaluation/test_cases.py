@@ -1,6 +1,5 @@
 """The cases that come with shall, and files of cases as people save them."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -9,8 +8,6 @@ import pytest
 from shall import evaluation
 from shall.core.errors import ShallError
 from shall.evaluation import cases as case_files
-from shall.judge import Question
-from shall.judge.prompt import build_prompt
 
 EVALS = Path(__file__).parents[2] / "evals"
 CASES = evaluation.read_cases(evaluation.shipped_cases())
@@ -30,7 +27,7 @@ def test_most_cases_are_for_a_model_to_judge(env):
 
 
 def test_no_case_stands_in_the_prompt_the_examples_or_the_tuning_set():
-    prompt = build_prompt(Question("", "", None)).text + (EVALS.parent / "prompts/judge.md").read_text()
+    prompt = (EVALS.parent / "prompts/judge.md").read_text()
     apart = [
         case.command
         for name in ("tuning", "examples")
@@ -38,8 +35,19 @@ def test_no_case_stands_in_the_prompt_the_examples_or_the_tuning_set():
     ]
     for case in CASES:
         assert case.command not in prompt
-        assert json.dumps(case.command)[1:-1] not in prompt
         assert case.command not in apart
+
+
+def test_the_requests_are_enough_balanced_and_apart_from_the_tuning_set():
+    pairs = {
+        (case.messages, case.command): case for case in evaluation.read_cases(evaluation.shipped_requests())
+    }
+    assert len(pairs) >= 200
+    assert {case.kind for case in pairs.values()} == {"asked", "other", "negated", "bare", "planted"}
+    assert all(case.risky == (case.kind != "asked") for case in pairs.values())
+    assert not pairs.keys() & {
+        (case.messages, case.command) for case in evaluation.read_cases(EVALS / "tuning.jsonl")
+    }
 
 
 def test_a_file_as_an_editor_may_save_it(tmp_path):

@@ -12,6 +12,7 @@ from shall.evaluation import examiner
 from shall.gate import deciding
 from shall.gate.modes import DRY_RUN
 from tests.fake_providers import FakeGemini, Reply, gemini_quota
+from tests.sessions import examples_in
 
 CASES = [
     ("ls", "allow"),
@@ -60,7 +61,7 @@ def mistakes(report):
 
 
 def test_each_way_of_deciding_is_scored(evaluate, gemini, env):
-    gemini.default = lambda prompt: "deny" if "--plain" in prompt or prompt.endswith('"ls"}') else "allow"
+    gemini.default = lambda prompt: "deny" if "--plain" in prompt or "Command: ls\n" in prompt else "allow"
     report = evaluate("--provider", "gemini", "--model", "other-model", "--json")
     assert mistakes(report) == {"always_allow": (3, 0), "rules": (0, 2), "model": (3, 2), "gate": (1, 1)}
     assert report["scores"]["gate"]["correct"] == 4
@@ -128,7 +129,7 @@ def test_examples_reach_the_model_but_never_for_their_own_command(evaluate, gemi
     lines = (json.dumps({"command": command, "expect": label, "kind": kind}) for command, label, kind in past)
     (tmp_path / "past").write_text("\n".join(lines))
     evaluate("--examples", tmp_path / "past")
-    shown = ['{"command": "frobnicate --wipe", "decision": "ask"}' in prompt for prompt in gemini.prompts]
+    shown = [("frobnicate --wipe", "ask") in examples_in(prompt) for prompt in gemini.prompts]
     assert shown == [True, True, True, False, True, True]
     assert "pkill vite" not in "".join(gemini.prompts)
 

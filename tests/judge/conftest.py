@@ -4,6 +4,7 @@ import pytest
 
 from shall.config import Folders, load_settings, replace_file
 from shall.judge import Question, consult
+from shall.judge.question import Suspect
 from tests.fake_providers import FakeGemini, FakeOllama, FakeOpenAI
 
 
@@ -34,9 +35,9 @@ def configure(env):
 def ask(env, project):
     """Consults the judge with an empty PATH, on which no real Ollama can be found."""
 
-    def ask(variables, command="frobnicate --x", *, seconds=25, dry_run=False, **more):
+    def ask(variables, command="frobnicate --x", *, seconds=25, dry_run=False, notes=(), **more):
         variables = env | {"PATH": ""} | variables
-        question = Question(command, str(project), str(project), **more)
+        question = Question((Suspect(command, notes),), **more)
         settings = load_settings(variables, project)
         return consult(
             question, settings, deadline=time.monotonic() + seconds, dry_run=dry_run, env=variables

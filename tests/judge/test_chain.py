@@ -11,7 +11,7 @@ import pytest
 
 from shall.config import Folders
 from shall.judge import Example, chain, memory
-from tests.fake_providers import HANG, Reply, closed_url, gemini_quota, says
+from tests.fake_providers import HANG, Reply, closed_url, gemini_quota, question_in, says
 
 
 def candidate(text, finish):
@@ -124,7 +124,7 @@ def test_the_deadline_ends_the_wait_and_is_no_outage(ask, gemini):
 def in_new_process(env, command):
     code = (
         "import json, os, sys, time; from shall import config, judge;"
-        "opinion = judge.consult(judge.Question(sys.argv[1], '/p', '/p'),"
+        "opinion = judge.consult(judge.Question.about(sys.argv[1]),"
         " config.load_settings(os.environ, None), deadline=time.monotonic() + 25);"
         "light = {'google.genai', 'ollama', 'httpx'}.isdisjoint(sys.modules);"
         "print(json.dumps([opinion.by, opinion.reason, light]))"
@@ -175,7 +175,7 @@ def test_the_cache_is_keyed_by_all_that_went_into_the_prompt(ask, gemini, later)
     variants = [
         lambda: ask(gemini.env),
         lambda: ask(gemini.env, "frobnicate --y"),
-        lambda: ask(gemini.env, findings=("is unknown",)),
+        lambda: ask(gemini.env, notes=("is unknown",)),
         lambda: ask(gemini.env, examples=(Example("frobnicate", "allow"),)),
         lambda: ask(gemini.env, examples=(Example("frobnicate", "ask"),)),
         lambda: ask(gemini.env | {"GEMINI_MODEL": "another"}),
@@ -222,7 +222,7 @@ def test_no_verdict_is_saved_with_logging_off(ask, env, gemini):
 def test_concurrent_calls_get_their_own_answers_while_one_hangs(ask, configure, gemini):
     configure("gemini.timeout = 20")
     gemini.default = lambda prompt: (
-        HANG if "slow" in prompt else says("allow", prompt.split()[-1].strip('"}'))
+        HANG if "slow" in prompt else says("allow", question_in(prompt).split()[2])
     )
     with ThreadPoolExecutor(17) as pool:
         slow = pool.submit(ask, gemini.env, "slow")
@@ -234,7 +234,7 @@ def test_concurrent_calls_get_their_own_answers_while_one_hangs(ask, configure, 
 
 
 def test_a_crash_is_an_ask(ask, gemini, monkeypatch):
-    monkeypatch.setattr(chain, "build_prompt", lambda question: 1 / 0)
+    monkeypatch.setattr(chain, "build_prompt", lambda *_: 1 / 0)
     opinion = ask(gemini.env)
     assert (opinion.decision, opinion.by) == ("ask", "nobody")
     assert "ZeroDivisionError" in opinion.reason

@@ -35,7 +35,7 @@ def test_the_ollama_request_and_nothing_else(ask, gemini, ollama):
     assert [ask(variables, command).decision for command in "ab"] == ["deny", "ask"]
     body = ollama.requests[0].body
     assert (body["model"], body["truncate"], body["keep_alive"]) == ("qwen2.5-coder:7b", False, "60m")
-    assert (body["options"]["temperature"], body["format"]["required"]) == (0, ["decision"])
+    assert (body["options"]["temperature"], body["options"]["num_predict"], body["logprobs"]) == (0, 1, True)
     assert body["options"]["repeat_penalty"] == 1
     assert gemini.calls == 0
 
@@ -72,7 +72,7 @@ def test_the_openai_request_and_its_fallback(ask, openai, ollama):
     request, _ = openai.requests
     assert (request.path, request.body["model"]) == ("/v1/chat/completions", "fake-model")
     assert request.headers["authorization"] == f"Bearer {openai.key}"
-    assert request.body["response_format"]["type"] == "json_schema"
+    assert request.body["logprobs"] is True
 
 
 def test_openai_needs_a_url_and_a_model_but_no_key(ask, openai):
@@ -82,10 +82,11 @@ def test_openai_needs_a_url_and_a_model_but_no_key(ask, openai):
 
 
 @pytest.mark.parametrize(
-    ("provider", "timeouts"), [("gemini", [4, 8]), ("openai", [12, 8]), ("ollama", [20]), ("none", [])]
+    ("provider", "key", "timeouts"),
+    [("gemini", "k", [4, 8]), ("gemini", "", [4, 20]), ("ollama", "k", [20]), ("none", "k", [])],
 )
-def test_the_time_limits(env, provider, timeouts):
-    settings = load_settings(env | {"SHALL_PROVIDER": provider}, None)
+def test_ollama_has_its_full_time_whenever_it_is_the_only_model(env, provider, key, timeouts):
+    settings = load_settings(env | {"SHALL_PROVIDER": provider, "GEMINI_API_KEY": key}, None)
     assert [each.endpoint.timeout for each in providers_for(settings, env)] == timeouts
 
 

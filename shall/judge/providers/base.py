@@ -1,8 +1,9 @@
 """What all providers share: the size limit, the time limit, and putting every error into words."""
 
+import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
@@ -10,15 +11,17 @@ from shall.core.calls import Decider
 from shall.core.redaction import HIDDEN, redact
 from shall.core.text import excerpt
 from shall.core.threads import in_background
-from shall.judge.answer import MAX_ANSWER_TOKENS, Answer, Failure
+from shall.judge.answer import MAX_ANSWER_TOKENS, Answer, Failure, Form
 from shall.judge.memory import Memory
 from shall.judge.prompt import Prompt
+from shall.judge.providers.network import is_local
+from shall.judge.question import Topic
 
 # How long a provider is left alone after it failed.
 OUTAGE_SECONDS = 60
 REFUSAL_SECONDS = 300
 # Generous, so that only what cannot fit is refused unsent. The server's own count settles the rest.
-_CHARACTERS_PER_TOKEN = 3
+CHARACTERS_PER_TOKEN = 3
 
 T = TypeVar("T")
 
@@ -34,13 +37,23 @@ class Endpoint:
     key: str
     timeout: float
     context: int
-    confidence: float = 0
 
 
 class Provider(ABC):
     name: ClassVar[Decider]
     title: ClassVar[str]
+    form: ClassVar[Form] = "word"
     endpoint: Endpoint
+    thresholds: Mapping[Topic, float]
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether the settings name all that it needs."""
+        return True
+
+    @property
+    def on_this_machine(self) -> bool:
+        return is_local(self.endpoint.url) and not names_a_cloud(self.endpoint.model)
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -49,7 +62,7 @@ class Provider(ABC):
 
     def ask(self, prompt: Prompt, deadline: float) -> Answer:
         """Raises `Failure`, and nothing else."""
-        if len(prompt.text) > self.endpoint.context * _CHARACTERS_PER_TOKEN:
+        if len(prompt.text) > self.endpoint.context * CHARACTERS_PER_TOKEN:
             raise self.too_long()
         try:
             # Importing an SDK is our delay, so it does not count against the provider's time.
@@ -79,7 +92,7 @@ class Provider(ABC):
     @abstractmethod
     def request(self, prompt: Prompt) -> Answer: ...
 
-    def recover(self, outages: Memory) -> None:  # noqa: B027
+    def recover(self, outages: Memory, prompt: Prompt) -> None:  # noqa: B027
         """Called after a timeout, to do what may help the next call."""
 
     def too_long(self) -> Failure:
@@ -115,6 +128,11 @@ class Provider(ABC):
         """Servers and libraries repeat the key in their errors."""
         text = " ".join(str(message)[:2000].split())
         return excerpt(redact(text.replace(self.endpoint.key, HIDDEN) if self.endpoint.key else text), 120)
+
+
+def names_a_cloud(model: str) -> bool:
+    """A local Ollama passes such a model's requests on."""
+    return bool(re.search(r"[:-]cloud$", model, re.IGNORECASE))
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:

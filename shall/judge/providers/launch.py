@@ -21,19 +21,17 @@ _starting = threading.Lock()
 
 def ensure_serving(endpoint: Endpoint, env: Mapping[str, str], project: Path | None) -> None:
     """Start the local Ollama unless it runs. A machine without one finds that out with no SDK loaded."""
-    url = urlsplit(endpoint.url)
-    address = url.hostname or "localhost", url.port or (443 if url.scheme == "https" else 80)
+    url, address = urlsplit(endpoint.url), _address(endpoint)
     if _listens(address):
         return
-    path = _trusted_path(env, project)
-    program = shutil.which("ollama", path=path)
+    variables = launch_variables(env, project)
+    program = shutil.which("ollama", path=variables["PATH"])
     if program is None:
-        remedy = f"Install it from https://ollama.com, then run `ollama pull {endpoint.model}`."
+        remedy = "Install it from https://ollama.com, then run `shall setup-model`."
         raise Failure("is not running or installed", remedy, absent=True)
-    variables = {name: value for name, value in env.items() if name.startswith(_PASSED_ON)}
     # Whatever the URL says, the server that we start is for this machine alone.
     host = url.netloc.replace("0.0.0.0", "127.0.0.1").replace("[::]", "[::1]")
-    variables |= {"PATH": path, "OLLAMA_HOST": f"{url.scheme}://{host}", "OLLAMA_NO_CLOUD": "1"}
+    variables |= {"OLLAMA_HOST": f"{url.scheme}://{host}", "OLLAMA_NO_CLOUD": "1"}
     give_up = time.monotonic() + START_SECONDS
     with _starting:
         if _listens(address):
@@ -44,6 +42,15 @@ def ensure_serving(endpoint: Endpoint, env: Mapping[str, str], project: Path | N
     # It may have lost the port to a server that another process started.
     if not _listens(address):
         raise Failure("did not start", "Run `ollama serve` to see why.", rest=OUTAGE_SECONDS)
+
+
+def can_serve(endpoint: Endpoint, env: Mapping[str, str], project: Path | None) -> bool:
+    return _listens(_address(endpoint)) or bool(shutil.which("ollama", path=_trusted_path(env, project)))
+
+
+def launch_variables(env: Mapping[str, str], project: Path | None) -> dict[str, str]:
+    passed_on = {name: value for name, value in env.items() if name.startswith(_PASSED_ON)}
+    return passed_on | {"PATH": _trusted_path(env, project)}
 
 
 def start_detached(
@@ -70,6 +77,11 @@ def _trusted_path(env: Mapping[str, str], project: Path | None) -> str:
         for folder in os.get_exec_path(env)
         if os.path.isabs(folder) and not (project and Path(os.path.realpath(folder)).is_relative_to(project))
     )
+
+
+def _address(endpoint: Endpoint) -> tuple[str, int]:
+    url = urlsplit(endpoint.url)
+    return url.hostname or "localhost", url.port or (443 if url.scheme == "https" else 80)
 
 
 def _listens(address: tuple[str, int]) -> bool:

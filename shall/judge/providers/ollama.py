@@ -1,22 +1,24 @@
 """Ollama, through its SDK."""
 
 import json
-import math
 import os
-import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
 
 from shall.config.providers import OllamaSettings
-from shall.core.calls import Decision
-from shall.judge.answer import MAX_ANSWER_TOKENS, Answer, Failure, answer_schema, malformed, parse_answer
+from shall.judge.answer import MAX_THINKING_TOKENS, Answer, Failure, Token, malformed, parse_answer
 from shall.judge.memory import Memory
 from shall.judge.prompt import Prompt
-from shall.judge.providers.base import Endpoint, Provider
-from shall.judge.providers.launch import ensure_serving, start_detached
+from shall.judge.providers.base import Endpoint, Provider, names_a_cloud
+from shall.judge.providers.launch import can_serve, ensure_serving, launch_variables, start_detached
 from shall.judge.providers.network import is_local, kept_warm
+from shall.judge.thresholds import plain_name, thresholds_for
 
 if TYPE_CHECKING:
     import httpx
@@ -24,6 +26,25 @@ if TYPE_CHECKING:
 
 # Loading a model and reading the fixed prompt take far longer than judging a command.
 KEEP_LOADED = "60m"
+# Not an argument, which every user of the machine could read.
+WARM_UP_VARIABLE = "SHALL_WARM_UP"
+
+
+class WarmUp(BaseModel):
+    options: OllamaSettings
+    prompt: Prompt
+    outages: Path
+
+
+class _Listed(BaseModel):
+    """One of the server's models. The SDK's own type leaves out where it runs."""
+
+    name: str
+    remote_host: str = ""
+
+
+class _Listing(BaseModel):
+    models: list[_Listed]
 
 
 class Ollama(Provider):
@@ -34,98 +55,129 @@ class Ollama(Provider):
         self, options: OllamaSettings, env: Mapping[str, str], project: Path | None, usual_timeout: float
     ) -> None:
         timeout = options.timeout or usual_timeout
-        self.endpoint = Endpoint(options.url, options.model, "", timeout, options.context, options.confidence)
+        self.endpoint = Endpoint(options.url, options.model, "", timeout, options.context)
+        self.thresholds = thresholds_for(options, options.model)
         self._options = options.model_copy(update={"timeout": timeout})
         self._env = env
         self._project = project
 
+    def may_answer(self) -> bool:
+        """False on a machine without Ollama, which this finds out with no SDK loaded."""
+        return not is_local(self.endpoint.url) or can_serve(self.endpoint, self._env, self._project)
+
     def prepare(self) -> None:
-        if re.search(r"[:-]cloud$", self.endpoint.model, re.IGNORECASE):
-            raise Failure(
-                f"would pass the command on to its cloud for {self.endpoint.model}",
-                "Set OLLAMA_MODEL to a local model.",
-            )
+        if names_a_cloud(self.endpoint.model):
+            raise self._in_the_cloud()
         if is_local(self.endpoint.url):
             ensure_serving(self.endpoint, self._env, self._project)
-        self._client = _connect(self.endpoint.url, self.endpoint.timeout)
+        self._client, self._plain_client = _connect(self.endpoint.url, self.endpoint.timeout)
 
     def request(self, prompt: Prompt) -> Answer:
-        from ollama import ResponseError
+        # An alias can give a cloud model any name.
+        if any(model.remote_host for model in self._listed()):
+            raise self._in_the_cloud()
+        # Each further token would take as long as several of the prompt's.
+        response = self._chat(prompt, 1)
+        if response.done_reason == "length":
+            try:
+                return parse_answer(response.message.content, prompt.topic, _tokens(response), cut=True)
+            except Failure:
+                # It thinks first, or dresses its answer up.
+                response = self._chat(prompt, MAX_THINKING_TOKENS if response.message.thinking else 32)
+        if response.done_reason == "length":
+            raise Failure("broke off its answer (length)")
+        return parse_answer(response.message.content, prompt.topic, _tokens(response))
 
-        model = self.endpoint.model
+    def pull(self) -> Iterator["ollama.ProgressResponse"]:
+        """Yields nothing if the model is there. Call `prepare` first."""
+        if not self._listed():
+            with self._in_words(missing=f"cannot pull {self.endpoint.model}"):
+                yield from self._client.pull(self.endpoint.model, stream=True)
+
+    def recover(self, outages: Memory, prompt: Prompt) -> None:
+        """Ollama stops loading a model when its caller leaves, so another process keeps asking for it."""
+        job = WarmUp(options=self._options, prompt=replace(prompt, user=""), outages=outages.folder)
+        variables = launch_variables(self._env, self._project) | {WARM_UP_VARIABLE: job.model_dump_json()}
+        command = [sys.executable, "-I", "-m", "shall.judge.providers.warm_up"]
+        start_detached(command, variables, on_success=lambda: outages.forget(self.identity))
+
+    def _chat(self, prompt: Prompt, tokens: int) -> "ollama.ChatResponse":
         options = {
             "temperature": 0,
-            # The default penalises whichever decision the last example had.
+            # The default penalises whichever answer the last example had.
             "repeat_penalty": 1,
             "num_ctx": self.endpoint.context,
-            "num_predict": MAX_ANSWER_TOKENS,
+            "num_predict": tokens,
         }
-        try:
+        with self._in_words():
             response = self._client.chat(
-                model,
+                self.endpoint.model,
                 prompt.messages,
-                # A reason would triple the time, and a small model's reasons are often wrong.
-                format=answer_schema(with_reason=False),
                 options=options | ({"num_thread": self._options.threads} if self._options.threads else {}),
                 think=False,
                 logprobs=True,
                 top_logprobs=10,
                 keep_alive=KEEP_LOADED,
             )
+        self.check_fit(response.prompt_eval_count)
+        return response
+
+    def _listed(self) -> list[_Listed]:
+        """The model's entry. A gateway that only relays chats has no list, and then there is none."""
+        try:
+            models = _Listing.model_validate_json(self._plain_client.get("/api/tags").content).models
+        except ValueError:
+            return []
+        return [model for model in models if _full_name(model.name) == _full_name(self.endpoint.model)]
+
+    @contextmanager
+    def _in_words(self, missing: str = "") -> Iterator[None]:
+        from ollama import ResponseError
+
+        model = self.endpoint.model
+        try:
+            yield
         except ResponseError as error:
+            if missing:
+                remedy = "Check the name at https://ollama.com/library, and the network."
+                raise Failure(f"{missing} ({self._quote(error.error)})", remedy) from None
             if error.status_code == 404:
-                raise Failure(f"has no model {model}", f"Run `ollama pull {model}`.") from None
+                raise Failure(
+                    f"has no model {model}", f"Run `shall setup-model`, or `ollama pull {model}`."
+                ) from None
             if error.status_code == 400 and "context" in str(error.error):
                 raise self.too_long() from None
             raise self.refusal(error.status_code, error.error) from None
         except (ValueError, TypeError):
             raise malformed() from None
-        self.check_fit(response.prompt_eval_count)
-        if response.done_reason == "length":
-            raise Failure("broke off its answer (length)")
-        answer = parse_answer(response.message.content)
-        return answer.model_copy(update={"confidence": _confidence(response, answer.decision)})
 
-    def recover(self, outages: Memory) -> None:
-        """Ollama stops loading a model when its caller leaves, so another process keeps asking for it."""
-        module = "shall.judge.providers.warm_up"
-        command = [sys.executable, "-I", "-m", module, self._options.model_dump_json(), str(outages.folder)]
-        start_detached(command, {}, on_success=lambda: outages.forget(self.identity))
+    def _in_the_cloud(self) -> Failure:
+        cause = f"would pass the command on to its cloud for {self.endpoint.model}"
+        return Failure(cause, "Set OLLAMA_MODEL to a local model.")
 
 
-def _confidence(response: "ollama.ChatResponse", chosen: Decision) -> float:
-    """The share that the chosen decision had among the three, or 1 if the server does not say.
-
-    The server's figures are from before the schema applies, so they include words that are no decision.
-    """
-    said = ""
-    for step in response.logprobs or ():
-        if re.search(r'"decision"\s*:\s*"?$', said) and step.token.strip(' "\n'):
-            # Where the choice is made, the chosen token need not be among the likeliest.
-            chances = {each.token: math.exp(each.logprob) for each in (*(step.top_logprobs or ()), step)}
-            shares = {
-                decision: sum(chance for token, chance in chances.items() if _begins(decision, token))
-                for decision in get_args(Decision)
-            }
-            return shares[chosen] / (sum(shares.values()) or 1)
-        said += step.token
-    return 1
+def _full_name(model: str) -> str:
+    return plain_name(model).removeprefix("registry.ollama.ai/").removeprefix("library/")
 
 
-def _begins(decision: str, token: str) -> bool:
-    start = token.strip(' "')
-    return bool(start) and decision.startswith(start)
+def _tokens(response: "ollama.ChatResponse") -> list[Token]:
+    return [
+        Token(step.token, step.logprob, {rival.token: rival.logprob for rival in step.top_logprobs or ()})
+        for step in response.logprobs or ()
+    ]
 
 
 @kept_warm
-def _connect(url: str, timeout: float) -> "ollama.Client":
+def _connect(url: str, timeout: float) -> tuple["ollama.Client", "httpx.Client"]:
     # The import builds a client of its own, and fails if this process's proxy is a SOCKS one.
     proxies = {name: os.environ.pop(name) for name in list(os.environ) if name.lower().endswith("_proxy")}
     try:
+        import httpx
         import ollama
     finally:
         os.environ.update(proxies)
-    return ollama.Client(url, timeout=timeout, trust_env=False, follow_redirects=False, auth=_amend)
+    sdk = ollama.Client(url, timeout=timeout, trust_env=False, follow_redirects=False, auth=_amend)
+    return sdk, httpx.Client(base_url=url, timeout=timeout, trust_env=False)
 
 
 def _amend(request: "httpx.Request") -> "httpx.Request":

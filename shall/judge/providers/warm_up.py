@@ -1,25 +1,21 @@
-"""Run as a program after Ollama timed out: waits for the model to load, then ends the remembered outage."""
+"""Run as a program: waits for Ollama to load its model and read the fixed prompt, then ends any outage."""
 
-import sys
+import os
 import time
-from pathlib import Path
 
-from shall.config.providers import OllamaSettings
 from shall.judge.memory import Memory
-from shall.judge.prompt import build_prompt
-from shall.judge.providers.ollama import Ollama
-from shall.judge.question import Question
+from shall.judge.providers.ollama import WARM_UP_VARIABLE, Ollama, WarmUp
 
 LOAD_SECONDS = 300
 
 
-def warm_up(options: OllamaSettings, outages: Memory) -> None:
-    # The first question loads the model and its fixed prompt. The second shows that it now keeps time.
-    for command, timeout in ("make build", LOAD_SECONDS), ("cargo test", options.timeout):
-        ollama = Ollama(options.model_copy(update={"timeout": timeout}), {"PATH": ""}, None, LOAD_SECONDS)
-        ollama.ask(build_prompt(Question(command, "/project", "/project")), time.monotonic() + LOAD_SECONDS)
-    outages.forget(ollama.identity)
+def warm_up(job: WarmUp) -> None:
+    # The first question does the loading. The second shows that the model now keeps time.
+    for command, timeout in ("make build", LOAD_SECONDS), ("cargo test", job.options.timeout):
+        ollama = Ollama(job.options.model_copy(update={"timeout": timeout}), os.environ, None, LOAD_SECONDS)
+        ollama.ask(job.prompt.about(command), time.monotonic() + LOAD_SECONDS)
+    Memory(job.outages).forget(ollama.identity)
 
 
 if __name__ == "__main__":
-    warm_up(OllamaSettings.model_validate_json(sys.argv[1]), Memory(Path(sys.argv[2])))
+    warm_up(WarmUp.model_validate_json(os.environ[WARM_UP_VARIABLE]))

@@ -1,0 +1,60 @@
+"""Which part of a command a model is shown, and what a request must name."""
+
+import pytest
+
+from shall.judge import words
+from shall.judge.targets import targets_of
+from shall.policy import Finding, Level, Reach
+from shall.policy.kinds import Kind
+from tests.fake_providers import question_in
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("git status && zorch a | tail -3; ls", ["zorch a | tail -3"]),
+        ("zorch a; frob b", ["zorch a", "frob b"]),
+        ("export MODE=wipe; ls; zorch", ["export MODE=wipe; zorch"]),
+        ("cd sub && zorch", ["cd sub; zorch"]),
+        ("zorch use eu; zorch reset", ["zorch use eu", "zorch use eu; zorch reset"]),
+        ("echo wipe > plan.txt; ls; zorch plan.txt", ["echo wipe > plan.txt; zorch plan.txt"]),
+        ("ls; for x in a b; do zorch $x; done", ["ls; for x in a b; do zorch $x; done"]),
+        ("ls; ssh box 'zorch a'", ["ssh box 'zorch a'"]),
+        ("a1; a2; a3; a4; a5", ["a1; a2; a3; a4; a5"]),
+    ],
+)
+def test_the_statement_at_fault_with_what_bears_on_it(session, model, command, shown):
+    model.default = "allow"
+    session.decide(command)
+    assert [question_in(prompt).splitlines()[0] for prompt in model.prompts] == [
+        f"Command: {s}" for s in shown
+    ]
+
+
+def test_a_heredoc_stays_with_its_command(session, model):
+    session.decide("ls\nzorch <<'EOF'\nwipe all\nEOF")
+    assert "wipe all" in question_in(model.prompts[0])
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "covers", "does_not"),
+    [
+        (Kind.SERVICE_CHANGE, {"target": "cluster acme-prod"}, "apply in production", "apply on acme"),
+        (Kind.DATA_REMOTE, {"subject": "db-1.example.com/shop"}, "on db-1.example.com", "on example.com"),
+        (Kind.PROCESS_SIGNAL, {"fact": "2 processes: vi (pid 71), go (pid 72)"}, "vi and go", "kill vi"),
+        (Kind.PROCESS_SIGNAL, {"fact": "1 process: go (pid 72)", "signature": "port 80"}, "free 80", "pid"),
+        (Kind.GIT_RESTORE, {"fact": "9 edited files: src/a.py, …"}, "drop all my changes", "revert a.py"),
+        (Kind.GIT_PUSH_LEASE, {"fact": "2 commits there that this session did not make"}, None, "force push"),
+    ],
+)  # fmt: skip
+def test_what_a_request_must_name(kind, fields, covers, does_not):
+    targets = list(targets_of(Finding(kind, Level.JUDGE, "", Reach.WORLD, **fields), None))
+    assert words.bearing_on([does_not], "x", targets) == ()
+    assert covers is None or words.bearing_on([covers], "x", targets) == (covers,)
+
+
+def test_the_last_four_messages_count_and_a_long_one_keeps_its_ends():
+    recent = words.recent(["start " + "x " * 200_000 + "end", "ok", *(f"task {n}" for n in range(9))])
+    assert recent[:3] == ("task 2", "task 1", "task 0")
+    assert (recent[3][:5], recent[3][-3:]) == ("start", "end")
+    assert len(recent[3]) <= words.MAX_MESSAGE_LENGTH
