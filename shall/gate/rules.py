@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import shall
-from shall.agents import AGENTS, linked_paths
+from shall.agents import AGENTS, linked_paths, moved_folders
 from shall.analysis.actions import analyse
 from shall.analysis.scene import Scene
 from shall.config import Settings, find_project, load_settings
@@ -106,6 +106,7 @@ def policy_for(call: Caller, settings: Settings, host: Host) -> Policy:
         secret_paths=tuple(pattern for glob in secret_globs for pattern in (glob, f"{glob}/*")),
         protected_branches=tuple(branch for layer in layers for branch in layer.all_protected_branches),
         find_own_paths=lambda: (real(str(path)) for path in _own_paths(settings, env)),
+        find_moved=lambda: ((real(moved), usual) for moved, usual in moved_folders(env)),
     )
     return Policy(place, levels, limits)
 

@@ -118,6 +118,6 @@ def launch(effect: Launch, alias: str, place: Place) -> Ruling:
         place.locate(each)[0] is not Zone.OUTSIDE for each in (path, alias)
     ):
         return Ruling(Kind.PROJECT_WORK if effect.sourced else Kind.PROJECT_SCRIPT)
-    if place.agents.skill.match(place.in_home(path)):
+    if any(map(place.agents.skill.match, (place.in_home(path), *place.usual_names(path)))):
         return Ruling(Kind.PROJECT_SCRIPT)
     return Ruling(Kind.PROGRAM_OUTSIDE, place.show(path))

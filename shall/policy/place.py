@@ -45,12 +45,22 @@ class Place:
     protected_branches: tuple[str, ...] = ("main", "master")
     # shall's own files and the agents' settings, wherever they were moved to.
     find_own_paths: Callable[[], Iterable[str]] = tuple
+    # Agents' folders that a variable or a symlink has moved, each with its usual name from the home folder.
+    find_moved: Callable[[], Iterable[tuple[str, str]]] = tuple
     # Those that the command itself adds.
     new_worktrees: tuple[str, ...] = ()
 
     @functools.cached_property
     def own_paths(self) -> tuple[str, ...]:
         return tuple(self.find_own_paths())
+
+    @functools.cached_property
+    def _moved(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self.find_moved())
+
+    def usual_names(self, path: str) -> list[str]:
+        """What `path` would be from the home folder on, had its agent's folder not been moved."""
+        return [f"/{usual}{path[len(moved) :]}" for moved, usual in self._moved if is_within(path, moved)]
 
     @functools.cached_property
     def _worktrees(self) -> tuple[str, ...]:
@@ -77,6 +87,9 @@ class Place:
         in_home = self.in_home(path)
         if (notes := self.agents.note.match(in_home)) and is_within(path, self.home):
             return self.home + notes[0].rstrip("/")
+        for usual in self.usual_names(path):
+            if notes := self.agents.note.match(usual):
+                return path.removesuffix(usual[len(notes[0].rstrip("/")) :])
         for folder in self.temp_folders:
             # The home folder and the project keep their rules when they lie in a temp folder.
             if is_within(path, folder) and (not in_home or len(folder) > len(self.home)):
@@ -151,6 +164,8 @@ class Place:
         in_home = self.in_home(path)
         if in_home and secret_names.is_among_keys(in_home, self.agents.home_secret):
             return True
+        if any(map(self.agents.home_secret.match, self.usual_names(path))):
+            return True
         # Looking for links would slow every read in the project.
         if self.locate(path)[0] is Zone.PROJECT:
             return False
@@ -177,11 +192,12 @@ class Place:
 
     def is_own(self, path: str, *, whole_tree: bool) -> bool:
         """Whether `path` is shall's or an agent's setting, or with `whole_tree` a folder that holds one."""
-        if self.agents.setting.search(path):
+        known_as = (path, *self.usual_names(path))
+        if any(map(self.agents.setting.search, known_as)):
             return True
         if any(is_within(path.lower(), own.lower()) for own in self.own_paths):
             return True
-        return whole_tree and self.agents.folder.search(path) is not None
+        return whole_tree and any(map(self.agents.folder.search, known_as))
 
     def is_protected_branch(self, branch: str) -> bool:
         return (
