@@ -32,6 +32,7 @@ def log(
     since: past.SinceOption = None,
     here: past.HereOption = False,
     project_root: ProjectRootOption = None,
+    archive: Annotated[bool, typer.Option("--archive", help="Also what rotation has moved away.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new verdicts.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -51,7 +52,7 @@ def log(
             and (not text or text.lower() in record.redacted(record.command).lower())
         )
 
-    records = past.read_records(settings)
+    records = past.with_archive(settings, start) if archive else past.read_records(settings)
     shown = list(filter(wanted, records))[-limit:]
     if as_json and not follow:
         past.print_json([past.as_json(record) for record in shown])

@@ -41,6 +41,10 @@ def read_records(settings: Settings) -> Sequence[Record]:
     return records
 
 
+def with_archive(settings: Settings, since: float) -> Sequence[Record]:
+    return open_history(settings).archive.with_live(read_records(settings), since)
+
+
 def this_scope(settings: Settings) -> str:
     return scope_of(os.getcwd(), settings)
 

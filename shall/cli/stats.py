@@ -27,7 +27,7 @@ def stats(
     scope = past.this_scope(settings) if here or project_root else None
     records = [
         record
-        for record in summary.unbroken(past.read_records(settings))
+        for record in summary.unbroken(past.with_archive(settings, start))
         if (since is None or record.time >= start) and (scope is None or belongs_to(scope, record))
     ]
     outcomes = Counter(past.outcome_of(record) or "open" for record in records if record.stopped)

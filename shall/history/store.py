@@ -13,12 +13,12 @@ from typing import BinaryIO
 
 from shall.config import Settings, private_folder, replace_file
 from shall.core.errors import ShallError
-from shall.history.record import Record, encode, fields_of, parse
+from shall.history.archive import Archive
+from shall.history.record import Record, encode, fields_of, fingerprint, parse
+from shall.history.rotation import staying
 from shall.history.view import Position, View, split
 
 MAX_LINES = 1500
-KEPT_LINES = 1000
-KEPT_ANSWERS = 300
 LOCK_SECONDS = 3
 QUEUE_SECONDS = 15
 # Spaces after each stopped call's line, so that its outcome can be filled in without moving later lines.
@@ -30,8 +30,9 @@ Changes = Mapping[Record, Mapping[str, object]]
 class History:
     """Reads nothing while the file is as it left it, and otherwise parses only the lines that changed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, archive: Path | None = None) -> None:
         self.path = path
+        self.archive = Archive(archive or path.with_name(f"{path.name}.archive"))
         self._mutex = threading.Lock()
         self._view = View()
         self._stamp: tuple[int, ...] | None = None
@@ -69,7 +70,7 @@ class History:
             self._view.add(record, Position(size + len(gap), line))
             if len(self._view.records) + self._view.damaged <= MAX_LINES:
                 return size == 0
-            self._rotate()
+            self._rotate(file)
             return True
 
     def amend(self, choose: Callable[[Sequence[Record]], Changes]) -> None:
@@ -91,11 +92,13 @@ class History:
                 self._write(file, places[record].offset, line)
                 self._view.swap(record, parse(line) or record, line)
 
-    def _rotate(self) -> None:
-        records = self._view.records
-        answered = [record for record in records[:-KEPT_LINES] if record.answer]
-        kept = answered[-KEPT_ANSWERS:] + records[-KEPT_LINES:]
-        self._replace(self._view.places[record].line for record in kept)
+    def _rotate(self, file: BinaryIO) -> None:
+        """The archive comes first: if that fails, the file grows and nothing is lost."""
+        kept = {self._view.places[record] for record in staying(self._view.records)}
+        file.seek(0)
+        places = list(split(file.read()))
+        self.archive.add(place.line for place in places if place not in kept)
+        self._replace(place.line for place in places if place in kept)
 
     def _replace(self, lines: Iterable[bytes]) -> None:
         replace_file(self.path, b"".join(line + b"\n" for line in lines))
@@ -165,7 +168,7 @@ class History:
 def history_of(settings: Settings) -> History | None:
     """None when logging and learning are off."""
     path = settings.history_file
-    return None if path is None else _shared(path)
+    return None if path is None else _shared(path, settings.folders.state)
 
 
 def records_of(settings: Settings) -> Sequence[Record]:
@@ -173,7 +176,10 @@ def records_of(settings: Settings) -> Sequence[Record]:
     return history.read() if history else ()
 
 
-_shared = functools.lru_cache(maxsize=4)(History)
+@functools.lru_cache(maxsize=4)
+def _shared(path: Path, state: Path) -> History:
+    # The state folder is already kept from the agent, and hidden in the sandbox.
+    return History(path, state / "archive" / fingerprint(path)[:16])
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

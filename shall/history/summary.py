@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from shall.history.record import Record
-from shall.history.store import KEPT_ANSWERS, KEPT_LINES
+from shall.history.rotation import KEPT_ANSWERS, KEPT_LINES
 
 MAX_PERIODS = 21
 
@@ -58,7 +58,7 @@ def per_100(prompts: int, commands: int) -> float:
 
 
 def unbroken(records: Sequence[Record]) -> Sequence[Record]:
-    """The shell calls, without the old answers that a rotation kept: those would read as all prompts."""
+    """The shell calls, without old answers whose neighbours are gone: those would read as all prompts."""
     kept = list(takewhile(lambda record: record.answer, records[:-KEPT_LINES][:KEPT_ANSWERS]))
     return [record for record in records[len(kept) :] if not record.file_tool]
 

@@ -43,6 +43,16 @@ def delete(effect: Delete, alias: str, place: Place) -> Ruling | None:
     return Ruling(Kind.FILE_DELETE_TEMP, shown, paths=(certain_part(path),))
 
 
+def beside_own(path: str, place: Place) -> Ruling | None:
+    """What a glob that may match shall's or an agent's files deletes besides."""
+    zone, root = place.locate(path)
+    if zone is Zone.OUTSIDE and certain_part(path) != path:
+        return Ruling(Kind.FILE_DELETE_OUTSIDE, place.show(path), paths=(certain_part(path),))
+    if zone is Zone.SCRATCH and _EVERYTHING.fullmatch(path[len(root) + 1 :]) and not place.in_home(path):
+        return Ruling(Kind.FILE_WIPE_TEMP, place.show(path))
+    return None
+
+
 def mirror(effect: Mirror, alias: str, place: Place) -> Ruling | None:
     path = effect.path
     if ON_ANOTHER_HOST.match(path):

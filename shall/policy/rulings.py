@@ -44,7 +44,10 @@ def _here(step: Step, place: Place) -> Iterator[Ruling | None]:
         case Write():
             yield files.write(effect, step.alias, place)
         case Delete():
-            yield deletion.delete(effect, step.alias, place)
+            ruling = deletion.delete(effect, step.alias, place)
+            if ruling and ruling.kind is Kind.SELF_CHANGE:
+                yield deletion.beside_own(effect.path, place)
+            yield ruling
         case ChangeMode():
             yield files.change_mode(effect, step.alias, place)
         case MayWrite(typed, flag):

@@ -146,6 +146,8 @@ OVERWRITES = [
     stop("mv a.txt c.txt; mv b.txt c.txt", TWO, says="a.txt"),
     stop("for f in a.txt b.txt; do mv $f c; done", TWO),
     stop("find a b -name '*.jpg' -exec mv {} docs/ \\;", files("a/1.jpg", "b/1.jpg")),
+    stop("rm -rf ~/.*", says="outside the project"),
+    stop("rm -rf /tmp/*", says="/tmp/*,"),
     stop("for f in a/*.jpg b/*.jpg; do mv $f docs/; done", files("a/1.jpg", "b/1.jpg")),
     allow("mv a/*.jpg docs/; mv b/*.jpg docs/", files("a/1.jpg", "b/2.jpg")),
     stop("find pics -name '*.jpg' -exec mv {} docs/ \\;", files("pics/a/1.jpg", "pics/b/1.jpg")),

@@ -70,7 +70,7 @@ def test_32_threads_lose_nothing(session):
 def test_rotation_keeps_the_last_1000_and_300_older_answers(file):
     answered = "".join(original_line(f"yes {n}", "/p") for n in range(320))
     refused = original_line("no", "/p", executed=None, outcome="rejected", theirs=[1])
-    unanswered = original_line("nobody", "/p", executed=None)
+    unanswered = original_line("nobody", "/p", executed=None, outcome="unanswered")
     file.write_text(answered + refused + unanswered + allowed(1177))
     history = History(file)
     history.append(entry("the 1500th"))
