@@ -23,7 +23,9 @@ def staying(records: Sequence[Record]) -> set[Record]:
     kept = set(itertools.islice(recent, KEPT_LINES))
     projects = [(answers, _essential(answers, scope)) for scope, answers in _by_project(records)]
     first = ([r for r in reversed(answers) if r in needed and r not in kept] for answers, needed in projects)
-    rest = ([r for r in reversed(answers) if r not in needed and r not in kept] for answers, needed in projects)
+    rest = (
+        [r for r in reversed(answers) if r not in needed and r not in kept] for answers, needed in projects
+    )
     return kept.union(itertools.islice(itertools.chain(_in_turn(first), _in_turn(rest)), KEPT_ANSWERS))
 
 

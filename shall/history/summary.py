@@ -11,6 +11,8 @@ from shall.history.record import Record
 from shall.history.rotation import KEPT_ANSWERS, KEPT_LINES
 
 MAX_PERIODS = 21
+# A whole history may well begin with this many answers in a row.
+_BY_CHANCE = 10
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def per_100(prompts: int, commands: int) -> float:
 def unbroken(records: Sequence[Record]) -> Sequence[Record]:
     """The shell calls, without old answers whose neighbours are gone: those would read as all prompts."""
     kept = list(takewhile(lambda record: record.answer, records[:-KEPT_LINES][:KEPT_ANSWERS]))
-    return [record for record in records[len(kept) :] if not record.file_tool]
+    start = len(kept) if len(kept) > _BY_CHANCE else 0
+    return [record for record in records[start:] if not record.file_tool]
 
 
 def periods(records: Sequence[Record]) -> list[Period]:

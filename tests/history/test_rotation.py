@@ -124,7 +124,9 @@ def test_without_an_archive_nothing_is_dropped(session):
 
 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="it needs bubblewrap for a small disk")
-@pytest.mark.parametrize(("filling", "status"), [("true", "ok"), ("cat /dev/zero > $HOME/.claude/big", "fault")])
+@pytest.mark.parametrize(
+    ("filling", "status"), [("true", "ok"), ("cat /dev/zero > $HOME/.claude/big", "fault")]
+)
 def test_doctor_notices_a_full_disk(env, filling, status):
     os.mkdir(folder := f"{env['HOME']}/.claude")
     small = ["bwrap", "--dev-bind", "/", "/", "--size", "1000000", "--tmpfs", folder]
