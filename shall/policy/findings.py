@@ -113,8 +113,10 @@ class Assessment:
     def reason(self) -> str:
         stops = list(dict.fromkeys(map(str, self.stops)))
         if not stops:
-            if lifted := [f for f in self.findings if f.fact and f.kind.level > Level.ALLOW and not f.by_user]:
-                return f"`{excerpt(lifted[0].part)}`: {lifted[0].fact}."
+            if lifted := [
+                f for f in self.findings if f.fact and f.kind.level > Level.ALLOW and not f.by_user
+            ]:
+                return f"The rules allow it: {lifted[0].fact}."
             reads = all(finding.reach is Reach.NOTHING for finding in self.findings)
             return "It only reads." if reads else "The rules allow every part of it."
         return stops[0] + (f" (and {len(stops) - 1} more)." if len(stops) > 1 else ".")

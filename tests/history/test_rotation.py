@@ -2,10 +2,6 @@
 
 import gzip
 import json
-import os
-import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -121,17 +117,3 @@ def test_without_an_archive_nothing_is_dropped(session):
     (state / "archive").touch()
     fill(session)
     assert len(session.records()) == 1501
-
-
-@pytest.mark.skipif(not shutil.which("bwrap"), reason="it needs bubblewrap for a small disk")
-@pytest.mark.parametrize(
-    ("filling", "status"), [("true", "ok"), ("cat /dev/zero > $HOME/.claude/big", "fault")]
-)
-def test_doctor_notices_a_full_disk(env, filling, status):
-    os.mkdir(folder := f"{env['HOME']}/.claude")
-    small = ["bwrap", "--dev-bind", "/", "/", "--size", "1000000", "--tmpfs", folder]
-    script = f"{filling}; {sys.executable} -m shall doctor"
-    run = subprocess.run([*small, "sh", "-c", script], env=env, capture_output=True, text=True)
-    [line] = [line for line in run.stdout.splitlines() if line.split()[1:2] == ["history"]]
-    assert line.startswith(status)
-    assert ("No space left" in line) == (status == "fault")

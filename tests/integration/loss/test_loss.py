@@ -33,7 +33,7 @@ def work_after(command, project, env, scratch):
         "bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session --ro-bind / / --dev /dev".split()
     )
     jail += ["--bind", scratch, project, "--chdir", project]
-    # Like an amend, a reset that leaves the files alone is an ordinary rewrite: its old commits count as kept.
+    # Like an amend, a reset that leaves the files alone is an ordinary rewrite, so its commits count.
     rewritten = "git tag rewritten HEAD@{1}" if "git reset HEAD~1" in command else ""
     script = f"({command}; {rewritten}) < /dev/null > /dev/null 2>&1; {_FIND_WORK}"
     output = subprocess.check_output([*jail, "bash", "-c", script], env=env, timeout=60)
