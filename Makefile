@@ -51,7 +51,7 @@ eval: .venv/installed
 picture: .venv/installed
 	$(BIN)/python scripts/picture.py docs/verdicts.svg
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml shall/service/client.c
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@

@@ -6,6 +6,8 @@ only C modules (`os` or `socket` would cost more than the decision); the rare pa
 A request is the agent's name and the caller's variables, each ended by NUL, one more NUL, then the event.
 The reply is GREETING at once, then the answer, then END. Every agent takes its answer on standard output
 with status 0, so relaying needs no knowledge of any.
+
+client.c takes the usual path without Python, and leaves all else to this. It must find the same socket.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -62,6 +64,10 @@ def main(arguments: list[str]) -> None:
     options = {"--agent": "claude", "--socket": ""}
     payload = bytearray()
     output = posix.dup(1)
+    seconds = TIME_LIMIT
+    # The native client says how much of the time it has used.
+    if arguments[-2:-1] == ["--waited"] and arguments[-1].isdecimal():
+        arguments, seconds = arguments[:-2], max(TIME_LIMIT - int(arguments[-1]), 1)
 
     def finish(answer: bytes) -> None:
         _signal.alarm(0)
@@ -75,14 +81,17 @@ def main(arguments: list[str]) -> None:
             _note_failure(error or TimeoutError(cause))
         finish(last_resort(options["--agent"], bytes(payload), cause))
 
-    _signal.signal(_signal.SIGALRM, lambda *_: give_up(f"no verdict came within {TIME_LIMIT} s"))
-    _signal.alarm(TIME_LIMIT)
+    too_late = f"no verdict came within {TIME_LIMIT} s"
+    _signal.signal(_signal.SIGALRM, lambda *_: give_up(too_late))
+    _signal.alarm(seconds)
     try:
         # Past the limit the rest is still read: an agent takes a closed pipe for a failed hook.
         while chunk := posix.read(0, 65536):
             if len(payload) <= MAX_PAYLOAD:
                 payload += chunk
         _parse(arguments, options)
+        if seconds == 1 < TIME_LIMIT:
+            give_up(too_late)
         finish(_answer(options["--agent"], options["--socket"], bytes(payload)))
     except BaseException as error:
         give_up(f"{type(error).__name__}: {error}", error)
@@ -220,7 +229,7 @@ def _answer(agent: str, only_socket: str, payload: bytes) -> bytes:
         # The process may be retired by an upgrade, or killed, and a dying one can take one more call along.
         for _ in range(3):
             try:
-                return _ask_resident(folder + b"/" + _socket_name(env), agent, env, payload)
+                return _ask_resident(folder + b"/" + socket_name(env), agent, env, payload)
             except TimeoutError:
                 break
             except OSError:
@@ -243,7 +252,7 @@ def _ask_resident(path: bytes, agent: str, env: Variables, payload: bytes) -> by
         raise
 
 
-def _socket_name(env: Variables) -> bytes:
+def socket_name(env: Variables) -> bytes:
     installation = f"{sys.executable}\0{ROOT}".encode(errors="surrogateescape")
     identity = b"\0".join([installation, *(env.get(name, b"") for name in PROCESS_VARIABLES), *_view()])
     # The remainder by a prime serves as a checksum that needs no import.
@@ -253,7 +262,7 @@ def _socket_name(env: Variables) -> bytes:
 def _view() -> list[bytes]:
     """What decides which files and processes this one can see. A resident process inherits it."""
     root = posix.stat("/")
-    view = [b"%d %d %a" % (root.st_dev, root.st_ino, [posix.getgid(), *sorted(posix.getgroups())])]
+    view = [b"%d %d %d" % (root.st_dev, root.st_ino, posix.getgid()), *(b"%d" % g for g in posix.getgroups())]
     try:
         view += [posix.readlink(b"/proc/self/ns/" + name) for name in (b"mnt", b"pid", b"user", b"net")]
         view.append(_read(b"/proc/self/limits"))

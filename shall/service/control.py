@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from shall.service.resident import STATUS, STOP
 # Imported rather than run as a script, so that its compiled form is used. With -I, neither the working
 # folder nor a variable can put another module in its place.
 _LAUNCH = "import sys; sys.path.append(sys.argv[1]); import client; client.main(sys.argv[2:])"
+# The build puts the native client here, or with no compiler a script that only runs its arguments.
+NATIVE = os.path.join(os.path.dirname(client.__file__), "shall-hook")
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,28 @@ class Running:
 def hook_command(agent: str, *, in_project: bool = False) -> str:
     """The shell command that runs this installation's thin client."""
     agent += "@project" if in_project else ""
-    folder = os.path.dirname(client.__file__)
-    return shlex.join([sys.executable, "-I", "-S", "-c", _LAUNCH, folder, "--agent", agent])
+    return shlex.join([*([NATIVE] if has_native() else []), *_python_client(_LAUNCH, agent)])
+
+
+def has_native() -> bool:
+    try:
+        with open(NATIVE, "rb") as program:
+            return program.read(2) != b"#!" and os.access(NATIVE, os.X_OK)
+    except OSError:
+        return False
+
+
+def native_reaches_resident(env: Mapping[str, str]) -> bool:
+    """With a Python client that does nothing, an answer can have come no other way."""
+    command = [NATIVE, *_python_client("pass", STATUS)]
+    try:
+        return bool(subprocess.run(command, input=b"", env=env, capture_output=True).stdout)
+    except OSError:
+        return False
+
+
+def _python_client(code: str, agent: str) -> list[str]:
+    return [sys.executable, "-I", "-S", "-c", code, os.path.dirname(client.__file__), "--agent", agent]
 
 
 def running(env: Mapping[str, str]) -> list[Running]:

@@ -22,23 +22,41 @@ _HOOK_TIMEOUT = 30
 
 def check_agents(env: Mapping[str, str], project: Path | None) -> list[Check]:
     checks: list[Check] = []
+    gates: list[str] = []
     for agent in AGENTS.values():
         try:
-            checks.extend(_check(agent, env, project))
+            checks.extend(_check(agent, env, project, gates))
         except ShallError as error:
             checks.append(Check(agent.title, "fault", str(error), "Mend the file: the agent may ignore it."))
     if all(check.status == "note" for check in checks):
         checks.append(
             Check("hook", "fault", "no agent has the hook, so nothing is gated", "Run `shall install`.")
         )
+    elif any(check.status == "ok" for check in checks):
+        checks.append(_check_client(gates, env))
     return checks
 
 
-def _check(agent: Agent, env: Mapping[str, str], project: Path | None) -> Iterator[Check]:
+def _check_client(gates: list[str], env: Mapping[str, str]) -> Check:
+    """The trial of a hook has just started the resident process, if it can start."""
+    if not control.has_native():
+        detail = "Python, as no C compiler was found when shall was built: each call starts an interpreter"
+        return Check("client", "note", detail, "Install one, build shall again, and run `shall install`.")
+    if any("shall-hook" not in gate for gate in gates):
+        return Check(
+            "client", "note", "Python in some hooks, though the native one is built", "Run `shall install`."
+        )
+    if not control.native_reaches_resident(env):
+        return Check("client", "note", "Python, as the native one finds no resident process")
+    return Check("client", "ok", "native")
+
+
+def _check(agent: Agent, env: Mapping[str, str], project: Path | None, gates: list[str]) -> Iterator[Check]:
     users = agent.hook_paths(env)
     paths = [*users, *(agent.hook_paths(env, project) if project else ())]
     files = [agent.hook_file(path) for path in dict.fromkeys(paths) if b"shall" in read_file(path)]
     hooked = [file for file in files if file.has_ours]
+    gates += filter(None, (file.gate_command() for file in hooked))
     for file in hooked:
         yield from _check_file(agent, file, env, project, is_users=file.path in users)
     if extension := agent.extension(env, project):

@@ -38,7 +38,7 @@ def held(gemini):
     return begun, release
 
 
-def test_32_first_calls_share_one_process_and_lose_no_record(served, project):
+def test_32_first_calls_share_one_process_and_lose_no_record(served, project, each_client):
     with ThreadPoolExecutor(32) as pool:
         answers = list(
             pool.map(lambda n: ask(served, project, f"frobnicate {n}", tool_use_id=f"t{n}"), range(32))
@@ -49,7 +49,7 @@ def test_32_first_calls_share_one_process_and_lose_no_record(served, project):
     assert process.calls == 32
 
 
-def test_each_call_brings_its_own_variables_and_folder(served, project):
+def test_each_call_brings_its_own_variables_and_folder(served, project, each_client):
     first = served | {"SHALL_HISTORY": str(project / "first.jsonl")}
     ask(first, project)
     (project / "sub").mkdir()
@@ -84,9 +84,10 @@ def test_a_slow_model_call_holds_up_no_other_and_outlasts_a_stop(served, project
     wait_until(lambda: not is_alive(process.pid))
 
 
-def test_a_kill_in_mid_call_still_ends_in_a_verdict(served, project):
+def test_a_kill_in_mid_call_still_ends_in_a_verdict(served, project, each_client):
     with FakeGemini("allow") as gemini, ThreadPoolExecutor() as pool:
         begun, release = held(gemini)
+        run_hook(b"", served)
         call = pool.submit(ask, served | gemini.env, project)
         assert begun.wait(30)
         os.kill(killed := resident_pid(served), signal.SIGKILL)
@@ -95,7 +96,7 @@ def test_a_kill_in_mid_call_still_ends_in_a_verdict(served, project):
     assert resident_pid(served) != killed
 
 
-def test_a_hung_process_is_replaced_and_decides_nothing_when_it_wakes(served, project):
+def test_a_hung_process_is_replaced_and_decides_nothing_when_it_wakes(served, project, each_client):
     run_hook(b"", served)
     os.kill(hung := resident_pid(served), signal.SIGSTOP)
     try:
@@ -110,7 +111,7 @@ def test_a_hung_process_is_replaced_and_decides_nothing_when_it_wakes(served, pr
     assert len(records(served)) == len(control.running(served)) == 1
 
 
-def test_an_upgrade_replaces_it_at_the_next_call(served, project):
+def test_an_upgrade_replaces_it_at_the_next_call(served, project, each_client):
     original, copy = Path(shall.__file__).parent, project.parent / "site/shall"
     shutil.copytree(original, copy)
     hook = registered().replace(str(original), str(copy))
