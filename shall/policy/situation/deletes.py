@@ -53,6 +53,12 @@ def unsaved_at(pattern: str, place: Place, *, recursive: bool = True) -> list[Un
         inner = path[len(place.locate(path)[1]) :].split("/")[: None if is_folder else -1]
         if (recursive or not is_folder) and not (any(map(is_tools_folder, inner)) and not moved):
             found |= dict.fromkeys(facts.unsaved(path, skip))
+        if recursive and is_folder and place.project:
+            # Not even a tool's folder hides one of these.
+            inside = (
+                each for each in facts.worktrees(place.project) if is_within(each, path) and each != path
+            )
+            found |= dict.fromkeys(file for each in inside for file in facts.unsaved(each, skip))
     return list(found)
 
 
@@ -80,8 +86,15 @@ def _loss(effect: Delete, ruling: Ruling, now: Instant) -> Loss:
         files = unsaved_at(path, place, recursive=effect.recursive)
     script = now.step.context.script
     if script and not place.facts.made_by_session(script):
-        # The project's own clean-up knows best which untracked files it makes.
-        files = [f for f in files if f.state in ("edited", "commits") or is_irreplaceable(f.path, place)]
+        # The project's own clean-up knows best which untracked files it makes, unless it takes sources too.
+        folder = path.removesuffix("/*")
+        takes_sources = files and place.facts.kind_of(folder) == "folder" and _is_tracked(folder, place)
+        states = ("edited", "commits", *["untracked"] * bool(takes_sources))
+        files = [f for f in files if f.state in states or is_irreplaceable(f.path, place)]
     loss = loss_of(files, now, named=True)
     loss.files += loss_of(carried_into(path, now), now, named=True, carried=True).files
     return loss
+
+
+def _is_tracked(folder: str, place: Place) -> bool:
+    return bool(place.facts.repository_of(folder)) and place.facts.git(folder).is_tracked(folder)

@@ -135,7 +135,8 @@ def _is_rewrite(effect: Write, source: str, path: str, now: Instant) -> bool:
     facts, before = now.place.facts, now.before
     if effect.content is not None:
         old = facts.text_of(path)
-        return old is not None and old.strip() in effect.content
+        if (keeps_it := old is not None and old.strip() in effect.content) or marks.is_known(effect.content):
+            return keeps_it
     if source and facts.made_from(source, path):
         return True
     # Another file's content takes its place, unless this command has made that file.

@@ -32,6 +32,8 @@ RECORD, REWORK, REWRITE = Git("record"), Git("rework"), Git("rewrite")
 DISCARD, DROP, REFS, REMOTE = Git("discard"), Git("drop"), Git("refs"), Git("remote")
 KEEP = Git("record", detail=KeepsWork())
 FETCH = Connect("the remote")
+# How the output of `git diff -R` begins.
+REVERSED_DIFF = "diff --git b/"
 
 # Settings that name no program and no place.
 _PLAIN_SETTING = re.compile(
@@ -88,6 +90,8 @@ def shows(call: Invocation) -> Iterator[Effect]:
         patterns = [f"/{spec}" for spec in specs] if specs and all("*" in spec for spec in specs) else [""]
         yield Prints("".join(f"./{marks.BELOW}{pattern}\n" for pattern in patterns))
     elif verb in ("show", "diff", "blame", "cat-file") and not call.has("--stat --name-status --quiet"):
+        if verb == "diff" and call.has("-R"):
+            yield Prints(REVERSED_DIFF + marks.UNKNOWN)
         yield from (
             Read(word.rpartition(":")[2], committed=True)
             for word in call.operands
@@ -172,10 +176,25 @@ def checkout(call: Invocation) -> Iterator[Effect]:
         )
 
 
+def takes_back(call: Invocation) -> bool:
+    return call.has("-R --reverse") != (call.stdin or "").startswith(REVERSED_DIFF)
+
+
+def read_tree(call: Invocation) -> Iterator[Effect]:
+    whole = len(call.operands) == 1 and not call.has("--prefix")
+    yield Git("discard", detail=Overwrite(call.operands[0]) if whole else None) if call.has("-u") else REWORK
+
+
+def checkout_index(call: Invocation) -> Iterator[Effect]:
+    in_place = not call.has("--prefix --stdin")
+    discard = Git("discard", detail=Overwrite(staged=False) if in_place else None)
+    yield discard if call.has("-f --force") else RECORD
+
+
 def apply(call: Invocation) -> Iterator[Effect]:
     """Reversing a patch that is in no file, as in `git diff | git apply -R`, loses the edits."""
     is_saved = any(not path.startswith(("/dev/", "-")) for path in call.operands) or call.fed_by_file
-    loses = call.has("-R --reverse") and not is_saved and not call.has("--cached")
+    loses = takes_back(call) and not is_saved and not call.has("--cached")
     yield Git("discard", detail=Overwrite()) if loses else REWORK
 
 
