@@ -16,6 +16,7 @@ from shall.agents.transcripts import Transcripts
 from shall.core.calls import Action, Caller, Origin, Verdict
 from shall.core.checks import Check
 from shall.core.errors import ShallError
+from shall.core.permissions import Permissions
 
 if TYPE_CHECKING:
     from shall.agents.hook_file import HookFile
@@ -143,6 +144,10 @@ class Agent(ABC):
         """At `Moment.PERMISSION`, given what the rules and precedents say. None lets it prompt."""
         return None
 
+    def was_held_back(self, event: Event) -> bool:
+        """At `Moment.AFTER`: whether the call seems to have failed in the agent's own sandbox."""
+        return False
+
     def note_end(self, event: Event) -> None:
         """Keeps what a call's end tells about the next call."""
         return
@@ -153,6 +158,10 @@ class Agent(ABC):
         Empty where the transcript cannot tell them from other text.
         """
         return []
+
+    def permissions(self, caller: Caller, roots: Sequence[Path]) -> Permissions:
+        """What the user told it in its own settings. `roots` lead from the main worktree to the project."""
+        return Permissions()
 
     def mark_of(self, event: Event) -> str | None:
         """What all hooks that are told of one call have in common, and the next such call has not."""

@@ -13,9 +13,12 @@ from shall.cli.common import LEVEL_STYLES, JsonOption, ProjectRootOption, consol
 from shall.cli.settings_view import flattened, masked
 from shall.config import Settings
 from shall.config.load import PROJECT_FILE
+from shall.config.policy import PolicySettings
 from shall.core.text import printable
-from shall.gate import rules
+from shall.gate import own_policy
 from shall.policy.kinds import KINDS
+
+_FLOORS = ("kinds", "capabilities", "combinations", "rules", "secret_paths", "protected_branches", "on_deny")
 
 app = typer.Typer(rich_markup_mode=None)
 app.command("init")(config_edit.init)
@@ -40,7 +43,7 @@ def show(
         _show_kinds(as_json)
         return
     settings = current_settings(project_root)
-    rules.levels_of(settings)
+    own_policy.levels_of(settings)
     rows = list(_rows(settings))
     if as_json:
         print(json.dumps([{"key": key, "value": value, "source": source} for key, value, source in rows]))
@@ -52,13 +55,23 @@ def show(
 
 
 def _rows(settings: Settings) -> Iterator[tuple[str, Any, str]]:
-    for key, value in flattened(masked(settings.options.model_dump(mode="json"))):
+    values = settings.options.model_dump(mode="json")
+    values["programs"] = _as_set(settings.options).get("programs", [])
+    for key, value in flattened(masked(values)):
         yield key, value, settings.sources.get(key, "default")
     service = os.environ.get("SHALL_SERVICE")
     yield "SHALL_SERVICE", service or "on", "$SHALL_SERVICE" if service else "default"
     if settings.untrusted:
-        for key, value in flattened(settings.untrusted.model_dump(mode="json", exclude_unset=True)):
+        for key, value in flattened(_as_set(settings.untrusted)):
             yield key, value, f"{PROJECT_FILE}, which can only tighten until you run `shall trust`"
+    for layer in settings.layers:
+        for key, value in flattened(_as_set(layer.policy)) if layer.floor else ():
+            if key.partition(".")[0] in _FLOORS:
+                yield f"floor.{key}", value, f"{layer.file}, which no other setting lowers"
+
+
+def _as_set(policy: PolicySettings) -> dict[str, Any]:
+    return policy.model_dump(mode="json", exclude_unset=True)
 
 
 def _show_kinds(as_json: bool) -> None:

@@ -15,9 +15,9 @@ from pydantic import BaseModel
 
 from shall.cli.common import JsonOption, ProjectRootOption, current_settings, say
 from shall.cli.settings_view import MASK, flattened, masked
-from shall.config import Folders, find_project, replace_file
+from shall.config import Folders, find_project, organisation, replace_file
 from shall.config.edit import editing
-from shall.config.load import VARIABLES, parse_table
+from shall.config.load import VARIABLES, parse_table, read_file
 from shall.config.sandbox import VARIABLE_NAME
 from shall.config.section import not_known
 from shall.config.settings import Options
@@ -88,6 +88,8 @@ def set_value(
         given = None if unset else values or [_read_value(key)]
         _set_setting(path, names, None if given is None else _typed(names, given, is_list), add)
     say(f"{'Removed' if unset else 'Added to' if add else 'Set'} {key} in {path}")
+    if not (is_secret or unset) and _is_organisations(key):
+        say(f"Your organisation sets it too, and {organisation.POLICY_FILE} has the last word.")
     if key in VARIABLES and not unset:
         say(f"Only `shall run` reads it. The gate's own setting is {VARIABLES[key]}.")
 
@@ -133,6 +135,12 @@ def list_values(as_json: JsonOption = False, project_root: ProjectRootOption = N
         say(f"{name} = {MASK}  # {source}")
     if not values and not secrets:
         say("Nothing is set. `shall config` shows the defaults.")
+
+
+def _is_organisations(key: str) -> bool:
+    """Lists add up, so theirs take nothing from the user's."""
+    table = parse_table(read_file(organisation.POLICY_FILE), organisation.POLICY_FILE)
+    return any(name == key and not isinstance(value, list) for name, value in flattened(table))
 
 
 def _scope(everywhere: bool, project_root: Path | None) -> tuple[Folders, Path | None]:

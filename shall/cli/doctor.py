@@ -16,7 +16,7 @@ from shall.core.calls import Call, Shell
 from shall.core.checks import Check
 from shall.core.errors import ShallError
 from shall.core.text import counted, printable
-from shall.gate import rules
+from shall.gate import advice, rules
 from shall.gate.events import diagnostics_of
 from shall.service import client, control
 from shall.service.health import check_agents
@@ -59,6 +59,7 @@ def _checks() -> Iterator[Check]:
         return
     file = settings.folders.config_file
     yield Check("settings", "ok", f"{file} is valid" if file.exists() else "the defaults")
+    yield from advice.check_policy(call, settings)
     yield _check_history(settings)
     yield from judge.check_providers(settings)
     yield from check_sandbox(settings)

@@ -51,6 +51,10 @@ class Folders:
         """Holds the digest of the `.shall.toml` that the user trusted."""
         return self.config / "projects" / f"{project_key(folder)}.trusted"
 
+    def agent_trust_file(self, folder: Path) -> Path:
+        """Holds a digest for each of the agent's settings in the repository that the user trusted."""
+        return self.config / "projects" / f"{project_key(folder)}.trusted-agent"
+
     def roots_of(self, project: Path) -> tuple[Path, Path, Path]:
         """Its repository's main worktree, the worktree that it lies in, and itself."""
         root = root_of(str(project), os.path.realpath(self.home)) if project.is_dir() else None

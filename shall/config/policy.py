@@ -1,10 +1,14 @@
 """The keys that set policy. An untrusted `.shall.toml` is read for these alone."""
 
+import math
 import shlex
+from datetime import date, datetime, time
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from shall.config import spelling
+from shall.config.programs import ProgramSettings
 from shall.config.section import AnyCase, Section
 
 LevelName = Annotated[Literal["allow", "judge", "ask", "deny"], AnyCase]
@@ -21,11 +25,34 @@ class RuleSettings(Section):
     command: str
     level: LevelName
     message: str = ""
+    # When it stops counting. A day counts to its end, and a time with no offset is local.
+    until: datetime | None = None
+
+    @field_validator("until", mode="before")
+    @classmethod
+    def _to_end_of_day(cls, until: object) -> object:
+        if isinstance(until, str):
+            until = (date if len(until) == len("2000-01-01") else datetime).fromisoformat(until)
+        if until is None:
+            return None
+        if not isinstance(until, date):
+            raise ValueError("write a day, as in until = 2030-01-31")
+        return until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
+
+    @property
+    def ends(self) -> float:
+        if self.until is None or self.until.year > 9000:
+            return math.inf
+        return self.until.timestamp() if self.until.year > 1970 else 0
 
     @field_validator("command")
     @classmethod
     def _has_words(cls, command: str) -> str:
-        if shlex.split(command)[:1] in ([], ["..."]):
+        try:
+            words = shlex.split(command)
+        except ValueError as error:
+            raise ValueError(f"{error}; quote its words as the shell would") from None
+        if words[:1] in ([], ["..."]):
             raise ValueError("a rule must start with the name of a program")
         return command
 
@@ -40,6 +67,7 @@ class PolicySettings(Section):
     capabilities: dict[str, LevelName] = Field(default_factory=dict)
     combinations: tuple[CombinationSettings, ...] = ()
     rules: tuple[RuleSettings, ...] = ()
+    programs: tuple[ProgramSettings, ...] = ()
 
     @field_validator("kinds", mode="before")
     @classmethod
@@ -60,10 +88,13 @@ class PolicySettings(Section):
     def _are_absolute(cls, folders: tuple[str, ...]) -> tuple[str, ...]:
         for folder in folders:
             if not folder.startswith(("/", "~/")):
-                raise ValueError(f"{folder!r} must start with / or ~/")
+                meant = spelling.meant_folder(folder)
+                advice = f"; write {meant!r}" if meant.startswith("~/") else ""
+                raise ValueError(f"{folder!r} must start with / or ~/{advice}")
         return folders
 
     @property
     def all_protected_branches(self) -> tuple[str, ...]:
         """Glob patterns, the built-in names included."""
-        return ("main", "master", *self.protected_branches)
+        meant = (glob for entry in self.protected_branches for glob in spelling.meant_branches(entry))
+        return ("main", "master", *meant)

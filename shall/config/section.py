@@ -16,6 +16,12 @@ def not_known(what: str, name: str, choices: Iterable[str]) -> str:
     return f"unknown {what} {name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
 
 
+class UnknownKey(ValueError):
+    def __init__(self, key: str, choices: Iterable[str]) -> None:
+        super().__init__(not_known("key", key, choices))
+        self.key = key
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -24,5 +30,5 @@ class Section(BaseModel):
     def _refuse_misspelt_keys(cls, table: Any) -> Any:
         for key in table if isinstance(table, dict) else ():
             if key not in cls.model_fields:
-                raise ValueError(not_known("key", key, cls.model_fields))
+                raise UnknownKey(key, cls.model_fields)
         return table

@@ -31,6 +31,17 @@ class Options(PolicySettings, JudgeSettings):
     commands: CommandSettings = CommandSettings()
 
 
+@dataclass(frozen=True)
+class Layer:
+    """One file's part in the policy."""
+
+    file: Path
+    policy: PolicySettings
+    # An untrusted one can only tighten. An organisation's sets floors.
+    trusted: bool = True
+    floor: bool = False
+
+
 # Compared by identity: `load_settings` returns the same object until an input changes, so it keys caches.
 @dataclass(frozen=True, eq=False)
 class Settings:
@@ -45,6 +56,17 @@ class Settings:
     untrusted: PolicySettings | None
     # For each dotted key that was set, the files or the variable that it came from.
     sources: Mapping[str, str]
+    # The files that have any content, in the order in which they are read.
+    layers: tuple[Layer, ...] = ()
+
+    @property
+    def floors(self) -> PolicySettings | None:
+        return next((layer.policy for layer in self.layers if layer.floor), None)
+
+    @property
+    def floors_block(self) -> bool:
+        """Whether what the organisation puts at level `deny` is refused, whatever a person says."""
+        return self.floors is not None and self.floors.on_deny == "block"
 
     @property
     def history_file(self) -> Path | None:

@@ -7,7 +7,8 @@ from typing import Literal
 
 Decision = Literal["allow", "ask", "deny"]
 LevelName = Literal["allow", "judge", "ask", "deny"]
-Decider = Literal["rules", "precedent", "gemini", "ollama", "openai", "nobody"]
+# "user" is `shall approve`. "agent" is a rule in the agent's own settings, or its own reviewer.
+Decider = Literal["rules", "precedent", "user", "agent", "gemini", "ollama", "openai", "nobody"]
 # What became of a stopped call. "automatic": a hook or a setting said yes. "unanswered": nobody was there,
 # or a hook said no. "unknown": the transcript has the result, but not who decided.
 Outcome = Literal["approved", "rejected", "automatic", "unanswered", "unknown"]
@@ -107,6 +108,8 @@ class Origin:
     id: str | None = None
     transcript: str | None = None
     subagent: str | None = None
+    # The client's own name for how it treats permissions just now.
+    mode: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +151,8 @@ class Verdict:
     id: str | None = None
     # What the agent can do instead, for when no person is there to answer.
     advice: str = ""
+    # What a yes to its prompt will do, for the person who is asked.
+    of_yes: str = ""
     # An allow strong enough to skip the client's own check: read-only, a precedent or the user's rule.
     vouched: bool = False
     # Refuse outright instead of asking (`on_deny = "block"`).

@@ -10,7 +10,8 @@ from shall.core.diagnostics import Diagnostics
 from shall.gate import memory, rules
 
 
-def note_ran(call: Call) -> None:
+def note_ran(call: Call, *, held_back: bool = False) -> None:
+    """`held_back`: it failed in the agent's own sandbox, so the agent may try it again outside."""
     diagnostics = diagnostics_of(call.env)
     with diagnostics.passing_over("saving the state after a call"):
         snapshots.note_end(Folders.of(call.env).state, history.call_key(call))
@@ -19,6 +20,7 @@ def note_ran(call: Call) -> None:
     with diagnostics.passing_over("noting that a call ran"):
         settings = rules.settings_for(call)
         catch_up(call, settings, diagnostics)
+        history.end_approval(call, settings, held_back=held_back)
         history.mark_ran(call, settings)
 
 

@@ -40,6 +40,10 @@ class Standing:
             why = "The sandbox and a snapshot cover it." if self.call.sandboxed else "A snapshot covers it."
             return self._verdict("allow", "rules", f"{_named(covered)} {why}")
         verdict = self._verdict("allow", "rules", self.assessment.reason)
+        if permits := list(dict.fromkeys(f.permitted for f in self.assessment.findings if f.permitted)):
+            verdict = self._verdict(
+                "allow", "agent", f"{_plain(permits[0])}{_more(len(permits) - 1)} allows it."
+            )
         return replace(verdict, vouched=self.assessment.vouched, silent=self.assessment.partial)
 
     def by_precedent(self) -> Verdict:
@@ -62,6 +66,10 @@ class Standing:
             verdict = self.by_rules()
             return verdict if opinion.by == "nobody" else replace(verdict, by=opinion.by)
         cause = _named(self.stops) if self.stops else "The rules allow it, but `judge` is set to `always`."
+        reviewer = self.assessment.reviewer
+        if opinion.decision == "ask" and reviewer and self.stops and all(f.open_to_agent for f in self.stops):
+            verdict = self._verdict("allow", "agent", f"{cause} It is left to {reviewer}'s own reviewer.")
+            return replace(verdict, silent=True)
         return self._verdict(opinion.decision, opinion.by, f"{cause} {_plain(opinion.reason)}")
 
     def with_note(self, verdict: Verdict, note: str) -> Verdict:
@@ -80,7 +88,7 @@ class Standing:
 
 def approved(verdict: Verdict) -> Verdict:
     reason = "You let this command through, once, with `shall approve`."
-    return replace(verdict, decision="allow", by="precedent", reason=reason, advice="", vouched=True)
+    return replace(verdict, decision="allow", by="user", reason=reason, advice="", vouched=True)
 
 
 def failed(command: str, error: BaseException) -> Verdict:

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from shall.core.text import excerpt
 from shall.effects import AddWorktree, Deed, Read, intent, marks
@@ -13,6 +13,7 @@ from shall.policy.capabilities import YAH_CAPABILITIES
 from shall.policy.findings import Assessment, Finding, Ruling
 from shall.policy.kinds import Kind, Level, Reach, Trait
 from shall.policy.levels import Levels
+from shall.policy.permits import Permits
 from shall.policy.place import Place, Zone
 from shall.policy.signatures import Signatures
 from shall.policy.situation import Situation
@@ -26,6 +27,13 @@ class Policy:
     levels: Levels
     # From a project's untrusted file, so they count only where they are stricter.
     limits: Levels | None = None
+    # An organisation's, which nothing lowers, and the rules in the agent's own settings.
+    floors: Levels | None = None
+    permits: Permits = field(default_factory=Permits)
+
+    @property
+    def layers(self) -> Iterator[Levels]:
+        return filter(None, (self.levels, self.limits, self.floors))
 
 
 def assess(steps: Sequence[Step], policy: Policy, for_model: str = "") -> Assessment:
@@ -56,7 +64,7 @@ def _findings_of(
 ) -> tuple[tuple[Finding, ...], Situation]:
     if added := tuple(_new_worktrees(steps, policy.place)):
         policy = replace(policy, place=replace(policy.place, new_worktrees=added))
-    levels, limits, place = policy.levels, policy.limits, policy.place
+    levels, place = policy.levels, policy.place
     signatures = Signatures(place)
     ruled = [(step, list(rulings.rule(step, place))) for step in steps]
     situation = Situation(ruled, place, edits_are_free=edits_are_free)
@@ -74,7 +82,8 @@ def _findings_of(
             distinct.setdefault(key, finding)
     findings = list(distinct.values())
     capabilities = frozenset(name for finding in findings for name in finding.capabilities)
-    findings += [*levels.of_whole(capabilities), *(limits.of_whole(capabilities) if limits else ())]
+    commands = [step.command for step in steps if isinstance(step.effect, Ran)]
+    findings += (finding for layer in policy.layers for finding in layer.of_whole(capabilities, commands))
     if levels.yah:
         findings = [replace(f, capabilities=f.capabilities.intersection(YAH_CAPABILITIES)) for f in findings]
     return tuple(findings), situation
@@ -98,9 +107,9 @@ def _findings(
     step: Step, found: Sequence[Ruling], policy: Policy, signatures: Signatures
 ) -> Iterator[Finding]:
     levels, limits, script = policy.levels, policy.limits, step.context.script
+    yield from policy.permits.refusals(step)
     if isinstance(step.effect, Ran):
-        yield from levels.of_command(step.command)
-        yield from limits.of_command(step.command) if limits else ()
+        yield from (finding for layer in policy.layers for finding in layer.of_command(step.command))
         found = found or [_ONLY_READS]
     for ruling in found:
         if script and not _is_definite(ruling, step, policy.place):
@@ -121,7 +130,9 @@ def _findings(
             and limit >= max(finding.level, Level.JUDGE)
         ):
             finding = replace(finding, level=limit, by_user=True)
-        yield finding
+        if policy.floors:
+            finding = policy.floors.hold_up(finding, step.command, policy.place)
+        yield policy.permits.apply(finding, step)
 
 
 def _finding(ruling: Ruling, step: Step, signatures: Signatures) -> Finding:

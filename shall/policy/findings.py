@@ -64,11 +64,21 @@ class Finding:
     own: bool = False
     # Signatures that earlier releases gave it, whose precedents still count.
     formerly: tuple[str, ...] = ()
+    # The level below which an organisation's policy does not let it go.
+    floor: Level = Level.ALLOW
+    # The rule in the agent's own settings that settled it.
+    permitted: str = ""
 
     @property
     def factual(self) -> bool:
         """Whether it stops for something that the command's text does not show."""
         return bool(self.fact) and self.level > Level.ALLOW and not self.own
+
+    @property
+    def open_to_agent(self) -> bool:
+        """Whether the agent's allow rules or reviewer may settle it. They see no facts, nor our settings."""
+        wanted = self.floor > Level.ALLOW or (self.by_user and self.kind.level <= Level.JUDGE)
+        return self.level is Level.JUDGE and not (self.factual or self.target or wanted)
 
     def __str__(self) -> str:
         return f"`{excerpt(self.part)}` {self.sentence}" if self.part else self.sentence
@@ -85,6 +95,8 @@ class Assessment:
     touches_unnamed: bool = False
     # Only part of the policy was applied, so the lack of a finding is no reason to allow it.
     partial: bool = False
+    # The agent whose own reviewer decides what nobody here settles.
+    reviewer: str = ""
     # For the session's memory: what all its steps do, and the files and worktrees that it adds.
     downloads: Sequence[str] = ()
     new_worktrees: Sequence[str] = ()
@@ -103,6 +115,11 @@ class Assessment:
     def stops(self) -> tuple[Finding, ...]:
         """The findings that keep the command from running at once, strictest first."""
         return tuple(sorted((f for f in self.findings if f.level > Level.ALLOW), key=lambda f: -f.level))
+
+    @property
+    def barred(self) -> bool:
+        """Whether an organisation's policy holds it at level `deny`."""
+        return any(finding.floor is Level.DENY for finding in self.findings)
 
     @property
     def vouched(self) -> bool:

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -11,6 +12,8 @@ import pytest
 from shall.gate import deciding, rules
 from shall.history import approvals
 from shall.history.store import History
+from shall.service.dispatch import respond
+from tests import hooks
 from tests.sessions import Session
 
 
@@ -22,7 +25,7 @@ def approve_last(session):
 def in_a_terminal(name, typed):
     person, terminal = pty.openpty()
     os.write(person, typed)
-    command = [sys.executable, "-m", "shall", "approve", name]
+    command = [sys.executable, "-m", "shall", "approve", *name.split()]
     status = subprocess.run(command, stdin=terminal, stdout=terminal, stderr=terminal, timeout=60).returncode
     os.write(terminal, b"END")
     shown = b""
@@ -115,3 +118,74 @@ def test_a_file_tools_refusal(session):
         True,
         False,
     ]
+
+
+def test_with_no_id_it_goes_through_what_is_waiting(session, shall):
+    assert "Nothing is waiting" in in_a_terminal("", b"")[1]
+    session.decide("frob old")
+    session.age(2)
+    session.approve("frob answered")
+    (session.cwd.parent / "other").mkdir()
+    other = Session(session.env, session.cwd.parent / "other")
+    for each, command in [(session, "frob skip"), (session, "frob no"), (other, "frob always")]:
+        each.decide(command)
+    for _ in range(2):
+        session.play("frob once", "headless-ask-refused", ran=False)
+    status, shown = in_a_terminal("", b"o\nwhat\na\nn\n\n")
+    assert status == 0 and "Waiting for an answer: 4" in shown
+    assert [(v.decision, v.by) for v in map(session.decide, ["frob once"] * 2)] == [
+        ("allow", "user"),
+        ("ask", "nobody"),
+    ]
+    assert [each.peek("frob always").decision for each in (other, other, session)] == [
+        "allow",
+        "allow",
+        "ask",
+    ]
+    outcomes = {record["command"]: record.get("outcome") for record in session.records()}
+    assert (outcomes["frob no"], outcomes["frob skip"]) == ("rejected", None)
+
+
+def test_always_asks_again_at_level_ask_and_says_when_no_rule_would_do(session):
+    name = session.decide("gh pr merge 1").id
+    assert in_a_terminal(name, b"a\nn\ns\n")[0] == 1
+    assert in_a_terminal(name, b"a\ny\n")[0] == 0
+    assert [session.decide("gh pr merge 1").decision for _ in range(2)] == ["allow", "allow"]
+    status, shown = in_a_terminal(session.decide("echo a > ~/a").id, b"a\no\n")
+    assert status == 0 and "Not always" in shown
+
+
+class Codex:
+    def __init__(self, session):
+        self.session = session
+
+    def send(self, name, **fields):
+        event = hooks.event(
+            f"codex-{name}", self.session.cwd, "gh pr merge 1", **{"session_id": "s"} | fields
+        )
+        return respond(event, self.session.env, agent="codex")
+
+    def passes(self, call, **fields):
+        return not self.send("PreToolUse", tool_use_id=call, **fields)
+
+    def is_granted(self, **fields):
+        answer = self.send("PermissionRequest", **fields)
+        return bool(answer) and json.loads(answer)["hookSpecificOutput"]["decision"]["behavior"] == "allow"
+
+    def ran(self, call, output):
+        self.send("PostToolUse", tool_use_id=call, tool_response=output)
+
+
+@pytest.fixture
+def codex(session):
+    codex = Codex(session)
+    assert not codex.passes("0")
+    approve_last(session)
+    return codex
+
+
+def test_it_lasts_through_one_calls_repeated_hook_and_permission_request(codex):
+    assert codex.passes("1") and codex.passes("1") and codex.is_granted()
+    assert not codex.passes("2") and not codex.is_granted(session_id="another")
+    codex.ran("1", "Merged.")
+    assert not codex.is_granted() and not codex.passes("1") and not codex.passes("3")

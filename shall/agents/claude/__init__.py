@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from shall.agents import tools, wording
 from shall.agents.agent import Event, Extension, Moment
 from shall.agents.claude import plugin, settings, typed
 from shall.agents.claude.footprint import FOOTPRINT
+from shall.agents.claude.permissions import permissions_of
 from shall.agents.claude.sandbox import ATTENDED, SANDBOXING
 from shall.agents.claude.transcripts import ClaudeTranscripts
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import HookedAgent, permission
 from shall.agents.settings_file import Json, table_in
 from shall.agents.steering import steering, switched_off
-from shall.core.calls import Dialect, DiscardWorktree, Origin, Shell, Verdict
+from shall.core.calls import Caller, Dialect, DiscardWorktree, Origin, Shell, Verdict
 from shall.core.checks import Check
+from shall.core.permissions import Permissions
 
 # Before a !`command` in a skill or a slash command, which is no tool call.
 _SKILL = "PreSkillShellCommand"
@@ -80,6 +83,13 @@ class Claude(HookedAgent):
             if moment is Moment.SESSION or event == _SKILL
             else ["|".join(self.tools_at(moment)), "mcp__.*"]
         )
+
+    def caller_of(self, event: Event) -> Caller:
+        caller = super().caller_of(event)
+        return replace(caller, origin=replace(caller.origin, mode=event.text("permission_mode")))
+
+    def permissions(self, caller: Caller, roots: Sequence[Path]) -> Permissions:
+        return permissions_of(caller, roots)
 
     def answer(self, verdict: Verdict, event: Event) -> Json | None:
         if event.text("hook_event_name") == _SKILL:

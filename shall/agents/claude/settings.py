@@ -20,8 +20,12 @@ def layers(env: Mapping[str, str], project: Path | None) -> list[SettingsFile]:
 
 
 def managed(env: Mapping[str, str]) -> list[SettingsFile]:
+    return list(map(SettingsFile.read, managed_paths(env)))
+
+
+def managed_paths(env: Mapping[str, str]) -> list[Path]:
     """An organisation's: on this machine, and as last fetched from its server."""
     paths = []
-    for folder in MANAGED_FOLDERS:
+    for folder in filter(Path.is_dir, MANAGED_FOLDERS):
         paths += [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
-    return list(map(SettingsFile.read, [*paths, FOOTPRINT.user_folder(env) / "remote-settings.json"]))
+    return [*paths, FOOTPRINT.user_folder(env) / "remote-settings.json"]
