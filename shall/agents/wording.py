@@ -5,13 +5,17 @@ from shall.core.text import printable_lines
 
 
 def for_person(verdict: Verdict) -> str:
+    return f"{_reason(verdict)} {printable_lines(verdict.of_yes)}".rstrip()
+
+
+def _reason(verdict: Verdict) -> str:
     warning = "WARNING, this looks dangerous. " if verdict.decision == "deny" else ""
     return f"shall: {warning}{printable_lines(verdict.reason).removeprefix('shall ')}"
 
 
 def for_agent(verdict: Verdict) -> str:
     """With what to do instead, for when the agent reads it."""
-    return f"{for_person(verdict)}\n{printable_lines(verdict.advice)}".rstrip()
+    return f"{_reason(verdict)}\n{printable_lines(verdict.advice)}".rstrip()
 
 
 def refusal(verdict: Verdict) -> str:

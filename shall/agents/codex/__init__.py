@@ -24,6 +24,13 @@ from shall.core.calls import Action, Caller, Files, Origin, Verdict
 from shall.core.checks import Check
 
 _PATCH_HEREDOC = re.compile(r"apply_patch +<< *(['\"])(\w+)\1", re.ASCII)
+# The event has no exit status, so these are all that shows its sandbox at work.
+_HELD_BACK = re.compile(
+    r"read-only file system|operation not permitted|permission denied|could(?: not|n't) (?:resolve|connect)"
+    r"|failure in name resolution|network is unreachable|error connecting to|no such host"
+    r"|\bE(?:PERM|ROFS|NOTFOUND|AI_AGAIN|NETUNREACH)\b",
+    re.IGNORECASE,
+)
 
 
 class Codex(HookedAgent):
@@ -100,6 +107,9 @@ class Codex(HookedAgent):
         """It asks for leave to run a command outside its sandbox."""
         is_shell = event.text("tool_name") == self.shell_tool
         return granted() if is_shell and verdict.decision == "allow" and verdict.vouched else None
+
+    def was_held_back(self, event: Event) -> bool:
+        return _HELD_BACK.search((event.text("tool_response") or "")[-4000:]) is not None
 
     def typed_words(self, origin: Origin) -> list[str]:
         return typed.typed_in(origin.transcript)
