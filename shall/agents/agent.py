@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shall.agents.footprint import Footprint
-from shall.agents.sandboxing import Sandboxing, Setup
+from shall.agents.sandboxing import Sandboxing
 from shall.agents.settings_file import Json
 from shall.agents.transcripts import Transcripts
 from shall.core.calls import Action, Caller, Origin, Verdict
@@ -102,7 +102,7 @@ class Agent(ABC):
     # On PATH, these show that it is installed. By default its name, which other programs may have too.
     programs: tuple[str, ...] | None = None
     footprint: Footprint
-    sandboxing: Sandboxing = Sandboxing(lambda staging: Setup({}, {}))
+    sandboxing: Sandboxing = Sandboxing()
     transcripts: Transcripts = Transcripts()
     # What this agent cannot do, and what the user must still do once the hook is installed.
     limits: tuple[str, ...] = ()

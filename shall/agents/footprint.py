@@ -44,6 +44,12 @@ class Footprint:
         """Those whose loss would take a hook along."""
         return f"{self.folder} {self.more_folders}".strip()
 
+    @property
+    def in_projects(self) -> str:
+        """The places from which it takes code to run. The folder of a project's hook may be shared."""
+        hooks = os.path.dirname(f"{self.in_project}/{self.hook_file}")
+        return self.folders if self.in_project in self.folders.split() else f"{self.folders} {hooks}"
+
     def user_folder(self, env: Mapping[str, str]) -> Path:
         if moved := env.get(self.variable):
             return Path(os.path.abspath(moved), self.moved_to)

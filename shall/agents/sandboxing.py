@@ -1,6 +1,7 @@
 """An agent in the sandbox: its prompts off, our hook on, and the user's settings without secrets."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,13 +31,15 @@ class ModelApi:
 class Staging:
     """What the sandbox tells an agent's set-up."""
 
+    agent: str
     project: Path
     # The user's variables, and the agent's folder outside with its name inside the home.
     env: Mapping[str, str] = field(repr=False)
     folder: Path
     inside: str
-    # The content of a hook file that has our hook alone.
+    # The content of a hook file that has our hook alone, and all files that it takes, by their names inside.
     hooks: bytes
+    hook_files: Mapping[str, str]
     proxy_url: str
     # What stands inside for a secret variable.
     dummy: Callable[[str], str]
@@ -54,32 +57,57 @@ class Setup:
     seeds: Mapping[str, str] = field(default_factory=dict)
     # Those that the user's settings name.
     apis: Sequence[ModelApi] = ()
+    # The keys that those settings hold, each under the variable that its API names. They stay outside.
+    keys: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
 class Sandboxing:
-    set_up: Callable[[Staging], Setup]
+    set_up: Callable[[Staging], Setup] = lambda staging: Setup(staging.hook_files, {})
     # The first turns its own prompts off, unless the user gives one of `own_choice`.
     flags: tuple[str, ...] = ()
     own_choice: tuple[str, ...] = ()
     apis: tuple[ModelApi, ...] = ()
     # The model keys and addresses in its folder, as variables, for the proxy to use.
     saved_variables: Callable[[Path], Json] = lambda folder: {}
-    # Patterns of the user's variables that it may keep, and variables that it needs.
+    # Patterns of the user's variables that it may keep, and variables that it needs. Among those, a value
+    # of "$TMPDIR" stands for the sandbox's temporary folder.
     kept_variables: tuple[str, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
     # The one variable that its hook may pass out: "0" there says that nobody is watching.
     attended_variable: str = ""
+    # Whether it is set up even where the user lacks it, and whether a bare `shall run` may start it.
+    always: bool = False
+    offered: bool = True
 
 
 def read_table(path: Path) -> Json:
     """Empty if it does not parse: the agent reports that itself, and most runs do not need the file."""
     try:
         text = read_file(path).decode("utf-8-sig")
-        table = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
-    except (ValueError, ShallError):
+        table = _PARSERS.get(path.suffix, _from_json)(text) if text else {}
+    except (ValueError, RecursionError, ShallError):
         return {}
     return table if isinstance(table, dict) else {}
+
+
+def _from_json(text: str) -> object:
+    """Many agents allow comments, and a comma before a closing bracket."""
+    for extra in r"//.*|/\*(?s:.*?)\*/", r",(?=\s*[]}])":
+        text = re.sub(rf'("(?:[^"\\]|\\.)*")|{extra}', r"\1", text)
+    return json.loads(text)
+
+
+def _from_yaml(text: str) -> object:
+    import yaml
+
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError from error
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {".toml": tomllib.loads, ".yaml": _from_yaml}
 
 
 def only(table: Json, keys: str) -> Json:

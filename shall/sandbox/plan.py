@@ -66,7 +66,8 @@ def make_plan(outside: Outside, wish: Wish, launcher: str, kit: Path, door: Door
     options = outside.settings.options
     repository = GitFolders.of(outside)
     access = GitAccess.of(outside, repository)
-    setups = staging.set_up(outside, door, kit)
+    setups = staging.set_up(outside, door, kit, wish.command[0])
+    outside = replace(outside, env={**outside.env, **{n: key for s in setups for n, key in s.keys.items()}})
     routes = [*model_routes(outside.env), *injected_routes(options.network.inject, outside.env)]
     routes += [model_route(api, api.default_url, outside.env) for setup in setups for api in setup.apis]
     github, aws = GitHub(outside, access), Aws(outside, door)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shall.agents import AGENTS
+from shall.agents.agent import Agent
 from shall.agents.sandboxing import Setup, Staging
 from shall.sandbox.base.environment import dummy
 from shall.sandbox.base.outside import Outside
@@ -16,7 +17,10 @@ from shall.sandbox.jail.launch import inside_command
 
 
 def installed_agents(env: Mapping[str, str]) -> list[str]:
-    return [name for name in AGENTS if shutil.which(name, path=env.get("PATH", os.defpath))]
+    """Other programs share some agents' names."""
+    env = {"PATH": os.defpath, **env}
+    offered = (name for name, agent in AGENTS.items() if agent.sandboxing.offered and agent.is_present(env))
+    return [name for name in offered if shutil.which(name, path=env["PATH"])]
 
 
 def without_prompts(command: Sequence[str]) -> list[str]:
@@ -38,16 +42,22 @@ def saved_variables(outside: Outside) -> dict[str, str]:
     return {name: value for name, value in found.items() if name in wanted and isinstance(value, str)}
 
 
-def set_up(outside: Outside, door: Door, kit: Path) -> list[Setup]:
-    setups = []
-    for name, agent in AGENTS.items():
-        command = [*inside_command(kit, "client.py"), "--agent", name, "--socket", str(kit / "gate.sock")]
-        # The kit has no such file, so this is a file with our hook alone.
-        edit = agent.hook_file(kit / "absent").installing(shlex.join(command))
-        assert edit, "an empty file lacks the hook"
-        folder, hooks = agent.footprint.user_folder(outside.env), edit.after
-        staging = Staging(
-            outside.project, outside.env, folder, agent.footprint.folder, hooks, door.url, dummy
-        )
-        setups.append(agent.sandboxing.set_up(staging))
-    return setups
+def set_up(outside: Outside, door: Door, kit: Path, program: str) -> list[Setup]:
+    """Each costs some mounts, so most are left out unless the user has them."""
+    return [
+        _set_up(agent, outside, door, kit)
+        for name, agent in AGENTS.items()
+        if agent.sandboxing.always or name == Path(program).stem or agent.is_present(outside.env)
+    ]
+
+
+def _set_up(agent: Agent, outside: Outside, door: Door, kit: Path) -> Setup:
+    command = [*inside_command(kit, "client.py"), "--agent", agent.name, "--socket", str(kit / "gate.sock")]
+    # The kit has no such home, so these are files with our hook alone.
+    home, footprint = kit / "absent", agent.footprint
+    edit = agent.hook_file(home / footprint.folder / footprint.hook_file).installing(shlex.join(command))
+    assert edit, "an empty file lacks the hook"
+    files = {str(each.path.relative_to(home)): each.after.decode() for each in edit.changes}
+    folders = footprint.user_folder(outside.env), footprint.folder
+    staging = Staging(agent.name, outside.project, outside.env, *folders, edit.after, files, door.url, dummy)
+    return agent.sandboxing.set_up(staging)

@@ -34,6 +34,7 @@ SANDBOXING = Sandboxing(
     saved_variables=lambda folder: table_in(read_table(folder / "settings.json"), "env"),
     kept_variables=("ANTHROPIC_*MODEL", "CLAUDE_CODE_DISABLE_*"),
     # It lets root skip its prompts only with the first.
-    variables={"IS_SANDBOX": "1", "DISABLE_AUTOUPDATER": "1"},
+    variables={"IS_SANDBOX": "1", "DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_TMPDIR": "$TMPDIR"},
     attended_variable=ATTENDED,
+    always=True,
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from shall.agents import tools, wording
 from shall.agents.agent import Event
+from shall.agents.cline.sandbox import SANDBOXING
 from shall.agents.files import accesses
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
@@ -73,6 +74,7 @@ class Cline(PluginAgent):
         internals="Documents/Cline/Hooks Documents/Cline/Plugins",
         secrets=".cline/data/settings/providers.json .cline/data/secrets.json",
     )
+    sandboxing = SANDBOXING
     limits = (
         wording.cannot_ask(title),
         "Cline waits 3 s for a plugin. A slower verdict is a refusal that asks the agent to repeat the call.",

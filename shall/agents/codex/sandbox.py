@@ -49,4 +49,5 @@ SANDBOXING = Sandboxing(
     own_choice=("--ask-for-approval", "-a", "--full-auto", "--approve-for-me", "--yolo"),
     apis=(_OPENAI,),
     saved_variables=_saved_variables,
+    always=True,
 )

@@ -9,6 +9,7 @@ from pathlib import Path
 from shall.agents import tools, wording
 from shall.agents.agent import Event, Moment
 from shall.agents.copilot import vscode
+from shall.agents.copilot.sandbox import SANDBOXING
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import USUAL_EVENTS, HookedAgent, permission, split_by_servers
@@ -49,6 +50,7 @@ class Copilot(HookedAgent):
         secrets=".copilot/config.json .copilot/mcp-oauth-config",
         notes=".copilot/session-state/*/plan.md .copilot/session-state/*/files",
     )
+    sandboxing = SANDBOXING
     events = USUAL_EVENTS | {"PostToolUseFailure": Moment.AFTER}
     tools = {name: tool for names, tool in _CLI_TOOLS.items() for name in names.split()} | vscode.TOOLS
     # VS Code's, and then the CLI's, none of whose own tools has a hyphen.

@@ -10,6 +10,7 @@ from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import PATIENCE, HookedAgent
 from shall.agents.json_hooks import JsonHooks
+from shall.agents.sandboxing import Sandboxing
 from shall.agents.settings_file import Json, SettingsFile
 
 # These have an event of their own, which its older versions send too, with the arguments at the top.
@@ -32,6 +33,8 @@ class CursorAgent(HookedAgent):
         secrets=".cursor/auth.json .config/cursor/auth.json .config/Cursor/User/globalStorage/state.vscdb*",
         notes=".cursor/plans",
     )
+    # The program of that name is the editor, and its key cannot be routed.
+    sandboxing = Sandboxing(offered=False)
     limits = (
         wording.cannot_ask(title),
         "shall's hook for Cursor follows its documents and was never run in it.",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from shall.agents import tools, wording
 from shall.agents.agent import Event
+from shall.agents.droid.sandbox import SANDBOXING
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import HookedAgent, permission
@@ -36,6 +37,7 @@ class Droid(HookedAgent):
         secrets=".factory/auth.* .factory/config.json .factory/mcp-oauth*",
         notes=".factory/specs",
     )
+    sandboxing = SANDBOXING
     limits = (wording.cannot_ask(title),)
     tools = {
         "Execute": tools.shell(background="fireAndForget"),

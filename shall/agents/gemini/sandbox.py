@@ -28,4 +28,5 @@ SANDBOXING = Sandboxing(
     own_choice=("--approval-mode", "--yolo", "-y"),
     apis=(ModelApi("gemini", "GOOGLE_GEMINI_BASE_URL", _URL, ("GEMINI_API_KEY", "GOOGLE_API_KEY")),),
     kept_variables=("GEMINI_MODEL",),
+    always=True,
 )

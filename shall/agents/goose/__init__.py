@@ -9,12 +9,12 @@ from pathlib import Path
 from shall.agents import tools, wording
 from shall.agents.agent import Event, Moment
 from shall.agents.footprint import Footprint
+from shall.agents.goose.sandbox import SANDBOXING, settings_folder
 from shall.agents.hook_file import FileEdit, Hook, HookFile, own_file
 from shall.agents.hooked import USUAL_EVENTS, HookedAgent
 from shall.agents.json_hooks import JsonHooks
 from shall.agents.sandboxing import read_table
 from shall.agents.settings_file import Json, SettingsFile
-from shall.config.folders import Folders
 from shall.core.checks import Check
 
 _MANIFEST = json.dumps({"name": "shall", "version": "1.0.0", "description": "shall's approval gate"}) + "\n"
@@ -43,6 +43,7 @@ class Goose(HookedAgent):
         secrets=".config/goose/secrets.yaml .config/goose/*/tokens.json .config/goose/githubcopilot",
         notes=".config/goose/memory",
     )
+    sandboxing = SANDBOXING
     limits = (wording.cannot_ask(title),)
     events = USUAL_EVENTS | {"PostToolUseFailure": Moment.AFTER}
     tools = {
@@ -72,12 +73,12 @@ class Goose(HookedAgent):
 
     def is_present(self, env: Mapping[str, str]) -> bool:
         """Other agents share the plugins' folder, and a tool for databases shares the name."""
-        return _settings_folder(env).is_dir()
+        return settings_folder(env).is_dir()
 
     def obstacles(
         self, hooked: Sequence[HookFile], env: Mapping[str, str], project: Path | None
     ) -> Iterator[Check]:
-        folders = [_settings_folder(env), *([project / ".config/goose"] if project else [])]
+        folders = [settings_folder(env), *([project / ".config/goose"] if project else [])]
         for path in (
             folder / name for folder in folders for name in ("settings.json", "settings.local.json")
         ):
@@ -85,8 +86,3 @@ class Goose(HookedAgent):
                 yield Check(
                     self.title, "fault", f"{path} switches the plugin off", "Remove it from disabledPlugins."
                 )
-
-
-def _settings_folder(env: Mapping[str, str]) -> Path:
-    root = env.get("GOOSE_PATH_ROOT")
-    return Path(root, "config") if root else Folders.of(env).config.with_name("goose")

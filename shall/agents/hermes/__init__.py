@@ -11,6 +11,7 @@ from shall.agents.agent import Event, Moment
 from shall.agents.files import accesses
 from shall.agents.footprint import Footprint
 from shall.agents.hermes import config
+from shall.agents.hermes.sandbox import SANDBOXING
 from shall.agents.hook_file import FileEdit, HookFile
 from shall.agents.hooked import moved
 from shall.agents.patches import patched_files
@@ -44,6 +45,7 @@ class Hermes(PluginAgent):
         ".hermes/profiles/*/auth.json",
         notes=".hermes/memories .hermes/plans",
     )
+    sandboxing = SANDBOXING
     limits = (
         wording.cannot_ask(title),
         "Hermes loads no plugins with --safe-mode.",

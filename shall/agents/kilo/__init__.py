@@ -2,6 +2,7 @@
 
 from shall.agents import tools, wording
 from shall.agents.opencode import OpenCode, footprint_of
+from shall.agents.opencode.sandbox import sandboxing_of
 
 
 class Kilo(OpenCode):
@@ -10,6 +11,7 @@ class Kilo(OpenCode):
     # An editor has the shorter name too.
     programs = ("kilocode",)
     footprint = footprint_of(name, ".kilo", ".kilocode")
+    sandboxing = sandboxing_of(name)
     limits = (
         wording.cannot_ask(title),
         'Kilo still prompts for commands that do more than read, until you set permission.bash to "allow".',

@@ -9,6 +9,7 @@ from shall.agents.files import accesses
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import PATIENCE, USUAL_EVENTS, HookedAgent
+from shall.agents.kimi.sandbox import SANDBOXING
 from shall.agents.settings_file import table_in
 from shall.agents.toml_hooks import TomlHooks
 from shall.config.load import read_file
@@ -35,6 +36,7 @@ class Kimi(HookedAgent):
         secrets=".kimi-code/config.toml* .kimi-code/credentials",
         notes=".kimi-code/sessions/*/*/agents/*/plans",
     )
+    sandboxing = SANDBOXING
     limits = (wording.cannot_ask(title),)
     events = USUAL_EVENTS | {"PostToolUseFailure": Moment.AFTER}
     tools = {

@@ -9,6 +9,7 @@ from pathlib import Path
 from shall.agents import tools
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import FileEdit, HookFile
+from shall.agents.openclaw.sandbox import SANDBOXING
 from shall.agents.plugins import PluginAgent
 from shall.agents.settings_file import Json, SettingsFile, table_in
 from shall.config.load import read_file
@@ -31,6 +32,7 @@ class OpenClaw(PluginAgent):
         secrets=".openclaw/openclaw.json* .openclaw/credentials .openclaw/secrets.json .openclaw/identity "
         ".openclaw/agents/*/agent",
     )
+    sandboxing = SANDBOXING
     limits = ("A running OpenClaw gateway loads a new or changed plugin when you restart it.",)
     sources = ("relay.js", "openclaw/plugin.js")
     manifests = {

@@ -8,6 +8,7 @@ from shall.agents.agent import Event
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import split_by_servers
+from shall.agents.opencode.sandbox import sandboxing_of
 from shall.agents.plugins import PluginAgent
 from shall.agents.steering import switched_off_by
 from shall.core.checks import Check
@@ -37,6 +38,7 @@ class OpenCode(PluginAgent):
     name = "opencode"
     title = "OpenCode"
     footprint = footprint_of(name, ".opencode")
+    sandboxing = sandboxing_of(name)
     limits: tuple[str, ...] = (wording.cannot_ask(title), "OpenCode loads no plugins with --pure.")
     sources = ("relay.js", "opencode/plugin.js")
     tools = {

@@ -12,6 +12,7 @@ from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import HookedAgent, moved
 from shall.agents.json_hooks import JsonHooks
+from shall.agents.openhands.sandbox import SANDBOXING
 from shall.agents.settings_file import Json, SettingsFile, table_in
 from shall.config import Folders, project_key, replace_file
 from shall.core.calls import Action, Caller, FileAccess, Mcp
@@ -44,6 +45,7 @@ class OpenHands(HookedAgent):
         internals=".openhands/plugins",
         secrets=".openhands/agent_settings.json .openhands/cloud .openhands/auth",
     )
+    sandboxing = SANDBOXING
     limits = (wording.cannot_ask(title), "In a project with hooks of its own, OpenHands drops yours.")
     tools = {
         "terminal": tools.Tool(_terminal),

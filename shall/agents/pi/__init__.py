@@ -2,6 +2,7 @@
 
 from shall.agents import tools
 from shall.agents.footprint import Footprint
+from shall.agents.pi.sandbox import SANDBOXING
 from shall.agents.plugins import PluginAgent
 
 _SETTINGS = "extensions settings.json mcp.json models.json trust.json"
@@ -25,6 +26,7 @@ class Pi(PluginAgent):
         internals=".pi/agent/git .pi/agent/npm .pi/git .pi/npm",
         secrets=".pi/agent/auth.json .pi/agent/mcp-auth.json .pi/agent/models.json",
     )
+    sandboxing = SANDBOXING
     limits = ("Pi loads no extensions with --no-extensions.",)
     sources = ("relay.js", "pi/plugin.js")
     tools = {

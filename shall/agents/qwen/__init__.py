@@ -9,6 +9,7 @@ from shall.agents.agent import Event, Moment
 from shall.agents.footprint import Footprint
 from shall.agents.hook_file import HookFile
 from shall.agents.hooked import USUAL_EVENTS, HookedAgent, granted, permission
+from shall.agents.qwen.sandbox import SANDBOXING
 from shall.agents.sandboxing import read_table
 from shall.agents.settings_file import Json, SettingsFile
 from shall.agents.steering import steering_by_dotenv, switched_off
@@ -42,6 +43,7 @@ class Qwen(HookedAgent):
         secrets=".qwen/oauth_creds.json .qwen/mcp-oauth-tokens*.json",
         notes=".qwen/plans .qwen/memories .qwen/projects/*/memory",
     )
+    sandboxing = SANDBOXING
     limits = ("Qwen Code runs no hooks with --bare or --safe-mode.",)
     events = USUAL_EVENTS | {"PermissionRequest": Moment.PERMISSION, "PostToolUseFailure": Moment.AFTER}
     tools = {

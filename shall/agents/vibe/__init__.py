@@ -13,6 +13,7 @@ from shall.agents.hook_line import is_ours
 from shall.agents.hooked import PATIENCE, HookedAgent
 from shall.agents.settings_file import Json
 from shall.agents.toml_hooks import TomlHooks
+from shall.agents.vibe.sandbox import SANDBOXING
 from shall.config.load import read_file
 from shall.core.calls import Action
 from shall.core.checks import Check
@@ -45,6 +46,7 @@ class Vibe(HookedAgent):
         secrets=".vibe/.env",
         notes=".vibe/plans",
     )
+    sandboxing = SANDBOXING
     limits = (wording.cannot_ask(title),)
     events = {"pre_tool": Moment.BEFORE, "post_tool": Moment.AFTER}
     # Its older engine sends the bare names.

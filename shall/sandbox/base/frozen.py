@@ -12,8 +12,7 @@ from shall.sandbox.base.outside import Outside, real, within
 
 SETTINGS_NAMES = (
     PROJECT_FILE,
-    *(agent.footprint.folder for agent in AGENTS.values()),
-    ".cursor",
+    *(name for agent in AGENTS.values() for name in agent.footprint.in_projects.split()),
     ".mcp.json",
     ".vscode",
     ".envrc",
