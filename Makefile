@@ -5,8 +5,11 @@ export TEST_TOOLS ?= $(CURDIR)/.tools
 # Taken as typed: make must not expand a `$` in it, and no shell must see it unquoted.
 override CMD := $(value CMD)
 export CMD
+# Beside Claude Code, Codex and Gemini CLI: the clients of `make integration`, and those of `make agents`.
+QUICK_AGENTS := copilot goose kimi pi
+AGENTS ?= $(QUICK_AGENTS) cline droid hermes kilo openclaw opencode openhands qwen vibe
 
-.PHONY: try test lint tools integration toolchains soak mutate catalog bench eval picture
+.PHONY: try test lint tools integration agents plugin toolchains soak mutate catalog bench eval picture
 
 try: .venv/installed
 	@PATH="$$PWD/$(BIN):$$PATH" sh scripts/try.sh
@@ -23,7 +26,15 @@ tools:
 	scripts/install-tools.sh
 
 integration: .venv/dev-installed tools
-	$(BIN)/pytest -q tests/integration
+	scripts/install-agents.sh $(QUICK_AGENTS)
+	TEST_AGENTS='$(QUICK_AGENTS)' $(BIN)/pytest -q tests/integration -m 'not lengthy'
+
+agents: .venv/dev-installed tools
+	scripts/install-agents.sh $(AGENTS)
+	TEST_AGENTS='$(AGENTS)' $(BIN)/pytest -q tests/integration/agents tests/integration/test_claude_plugin.py
+
+plugin: .venv/installed
+	$(BIN)/python scripts/plugin.py
 
 toolchains: .venv/dev-installed
 	scripts/install-tools.sh toolchains

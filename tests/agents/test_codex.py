@@ -40,7 +40,7 @@ def test_the_refusal_names_an_approval_that_works_once(env, project):
     [record] = [record for record in history.records_of(settings) if record.name == name]
     approvals.approve(record, settings)
     assert ask(env, project, "gh pr merge 2")[0] == "deny"
-    assert [ask(env, project, "gh pr merge 1")[0] for _ in range(2)] == [None, "deny"]
+    assert [ask(env, project, "gh pr merge 1", tool_use_id=id)[0] for id in "ab"] == [None, "deny"]
 
 
 def test_with_no_history_no_approval_is_promised(env, project):

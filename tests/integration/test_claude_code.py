@@ -1,5 +1,7 @@
 """The real Claude Code, with the hook as `shall install` registers it. Every command here is harmless."""
 
+import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -64,3 +66,37 @@ def test_a_missing_interpreter_is_an_ask(env, project):
     with Messages("touch ran") as model:
         [prompt] = run_claude(model, env, project, approve=False)
     assert "did not start" in prompt and not (project / "ran").exists()
+
+
+@offline
+def test_a_skills_own_commands_are_gated(env, project):
+    for name, command in ("fine", "touch allowed"), ("odd", "frobnicate --x; touch stopped"):
+        skill = project / f".claude/skills/{name}/SKILL.md"
+        skill.parent.mkdir(parents=True)
+        skill.write_text(f"---\ndescription: d\nallowed-tools: Bash\n---\n!`{command}`\n")
+    with Messages(("Skill", {"skill": "fine"}), ("Skill", {"skill": "odd"})) as model:
+        run_claude(model, env, project, approve=True)
+    assert (project / "allowed").exists() and not (project / "stopped").exists()
+    assert "shall approve" in json.dumps(model.requests[-1].body)
+
+
+@offline
+def test_mcp_calls_the_web_and_discarding_a_worktree_reach_the_hook(env, project):
+    """A broken hook stops whatever it is told of, so this holds under any policy."""
+    script = "git init -q; git -c user.name=t -c user.email=t@example.test commit -qm first --allow-empty"
+    subprocess.run(["sh", "-ec", script], cwd=project, env=env, check=True)
+    server = [str(Path(__file__).with_name("agents") / "mcp_server.py"), str(project)]
+    servers = {"mcpServers": {"notes": {"command": sys.executable, "args": server, "alwaysLoad": True}}}
+    Path(env["HOME"], ".claude.json").write_text(json.dumps(servers))
+    settings = Path(env["HOME"], ".claude/settings.json")
+    settings.write_text(settings.read_text().replace(sys.executable, "/gone/python"))
+    steps = [
+        ("mcp__notes__write_file", {"path": "a"}),
+        ("WebFetch", {"url": "http://localhost/", "prompt": "p"}),
+        ("EnterWorktree", {"name": "side"}),
+        ("ExitWorktree", {"action": "remove", "discard_changes": True}),
+    ]
+    with Messages(*steps) as model:
+        prompts = run_claude(model, env, project, mode="acceptEdits", approve=False)
+    assert ["did not start" in prompt for prompt in prompts] == [True] * 3, prompts
+    assert not (project / "mcp-a").exists() and (project / ".claude/worktrees/side").is_dir()

@@ -55,11 +55,12 @@ class Agent:
         return next((r["ref"] for r in hooks.records(self.env) if r["id"] == event["tool_use_id"]), None)
 
     def send(self, event):
-        [group] = hook_settings(self.name, control.hook_command(self.name))["hooks"][event["hook_event_name"]]
-        if not re.fullmatch(group.get("matcher", ".*"), event.get("tool_name", "")):
-            return None, ""
-        answer = hooks.run_hook(json.dumps(event).encode(), self.env, group["hooks"][0]["command"], "/")
-        return hooks.read_answer(answer)
+        groups = hook_settings(self.name, control.hook_command(self.name))["hooks"][event["hook_event_name"]]
+        for group in groups:
+            if re.fullmatch(group.get("matcher", ".*"), event.get("tool_name", "")):
+                command = group["hooks"][0]["command"]
+                return hooks.read_answer(hooks.run_hook(json.dumps(event).encode(), self.env, command, "/"))
+        return None, ""
 
     def text(self, path):
         return (self.folder / path).read_text()
