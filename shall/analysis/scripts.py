@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from shall.analysis import options, tasks
 from shall.analysis.state import Ending, Frame, ShellState, merge
+from shall.analysis.tasks import arguments as handed
 from shall.bash import BASH, ZSH, Refused
 from shall.effects import Deed, Effect, Language, RunCode, RunFile, RunTask, intent, marks
 from shall.effects.paths import is_standard_input, is_within
@@ -220,15 +221,25 @@ class Scripts:
         run = self.run
         self._runs_task = True
         run.note(Notice("project.script") if intent.suggests_removal(task.name) else Deed.WORK)
+        self.trace.contents.note_build()
         self._check_names([task.name], task.arguments)
+        if handed.counts(run.context) and (verb := handed.harmful_verb(task.name, task.arguments)):
+            notice = Notice("project.wider", f"`{verb}` suggests wider effects")
+            self.trace.add(notice, run.command, replace(run.context, script=""), run.state.folders[:1])
         for folder in () if run.context.remote else run.state.folders:
-            label = f"{folder}/{' '.join(run.command.name[:1])} {task.name}".rstrip()
+            request = tasks.request_for(task, run.command, run.call, folder, self._task_file, self._matches)
+            # The same task may run again with other arguments.
+            label = f"{folder}/{hash((task, *request.workspaces))}/{request.tool} {task.name}".rstrip()
             if f" {label}" in run.frame.running:
                 continue
-            for home, text in tasks.recipes(task, folder, self._task_file):
-                state = run.state.for_new_shell(("sh",)).inside((home,))
-                self._stored_shell(text, label, state)
+            first = len(self.trace.steps)
+            for home, text in tasks.recipes(request):
+                self._stored_shell(text, label, run.state.for_new_shell(("sh",)).inside((home,)))
+            handed.count_as_typed(self.trace.steps[first:], request.arguments)
         return marks.UNKNOWN
+
+    def _matches(self, pattern: str) -> list[str]:
+        return list(self.trace.scene.facts.matches(pattern)) if marks.is_known(pattern) else []
 
     def _task_file(self, path: str) -> str | None:
         if (text := self.trace.contents.written(path)) is not None:
@@ -254,6 +265,8 @@ class Scripts:
     def _code_in(self, path: str) -> str | None:
         contents = self.trace.contents
         contents.note_run(path)
+        if self.run.context.script and contents.may_be_built(path):
+            return None
         return contents.written(path) if self.run.context.remote else contents.text_in(path)
 
     def _paths(self, path: str) -> list[str]:

@@ -16,7 +16,8 @@ _REACHES_OUT = frozenset(
 )
 # These do harm only to certain things: `db:reset`, but not `reset-password-form`.
 _UNDOES = frozenset(
-    "reset clear clean cleanup remove rm prune restore fresh refresh recreate down downgrade".split()
+    "reset clear clean cleanup remove rm prune restore fresh refresh recreate down downgrade revert "
+    "undo".split()
 )
 _HOLDS_DATA = frozenset(
     "db database databases data schema table tables migrate migration migrations volume volumes bucket "

@@ -19,11 +19,16 @@ class FileContents:
         # The paths under which any folder may be gone, and the folders that were made since.
         self._removed: list[str] = []
         self._made: dict[str, None] = {}
+        self._touched: set[str] = set()
+        self._built = False
 
     def note(self, path: str, content: str, *, append: bool = False) -> None:
         if content == NEW_FOLDER:
             self._made[path] = None
             return
+        if content or marks.is_known(path):
+            self._touched.add(path)
+        self._built &= not marks.taints(content)
         if (append and not content) or (path.startswith("/dev/") and not path.startswith("/dev/fd/")):
             return
         if append:
@@ -60,6 +65,15 @@ class FileContents:
         text = self.written(path)
         return marks.DOWNLOADED if text is None and self._scene.facts.was_downloaded(path) else text
 
+    def note_build(self) -> None:
+        self._built = True
+
+    def may_be_built(self, path: str) -> bool:
+        """After a build, a new binary in the project is its own, whatever was unpacked there before."""
+        inside = self._scene.project is not None and is_within(path, self._scene.project)
+        is_new = path not in self._texts and not self._scene.facts.kind_of(path)
+        return self._built and inside and is_new and "." not in posixpath.basename(path)
+
     def note_run(self, path: str) -> None:
         self._followed.add(path)
 
@@ -82,7 +96,7 @@ class FileContents:
         """Whether something other than a folder may be there."""
         facts = self._scene.facts
         kind = facts.kind_of(path)
-        return kind == "file" or (kind is None and (path in self._texts or facts.link_at(path) is not None))
+        return kind == "file" or (kind is None and (path in self._touched or facts.link_at(path) is not None))
 
     def exists(self, path: str) -> bool:
         return self._scene.facts.kind_of(path) is not None and not self._may_be_gone(path)

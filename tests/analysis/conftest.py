@@ -1,0 +1,3 @@
+from tests.gate.conftest import world
+
+__all__ = ["world"]
