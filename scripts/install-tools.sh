@@ -6,8 +6,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 tools=${TEST_TOOLS:-$root/.tools}
 mkdir -p "$tools"
 
-packages=(bubblewrap curl gcc git iproute2 less libc6-dev openssh-client openssh-server openssl procps ripgrep socat
-    tinyproxy-bin tmux util-linux)
+packages=(bubblewrap curl gcc git iproute2 less libc6-dev openssh-client openssh-server openssl procps ripgrep rsync
+    socat tinyproxy-bin tmux util-linux zsh)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
     as_root=()
     [[ $EUID == 0 ]] || as_root=(sudo)

@@ -4,10 +4,17 @@ from shall.core.calls import Call, Shell
 from shall.gate import rules
 
 HOME, PROJECT = "/home/user", "/home/user/project"
+# A secret that the user has exported, for `env | grep` to find.
+_ENV = {"HOME": HOME, "ACME_BILLING_PLAN_TOKEN": "dummy"}
 
 
-def assess(command, cwd=PROJECT, project=PROJECT, **variables):
-    call = Call(Shell(command), cwd=str(cwd), env={"HOME": HOME, **variables}, project_root=str(project))
+def assess(command, cwd=PROJECT, project=PROJECT, dialect=None, **variables):
+    call = Call(
+        Shell(command, dialect=dialect),
+        cwd=str(cwd),
+        env=_ENV | variables,
+        project_root=str(project),
+    )
     return rules.assess(call, rules.settings_for(call))
 
 

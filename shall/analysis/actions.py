@@ -1,21 +1,19 @@
 """The way in: from any action to its steps."""
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shall.analysis.comments import for_model
 from shall.analysis.scene import Scene
 from shall.analysis.trace import Trace
 from shall.analysis.walker import walk
-from shall.bash import BASH, ZSH, Refused, Syntax, without_comments
+from shall.bash import BASH, ZSH, Syntax
 from shall.core.calls import Action, Files, Shell
 from shall.effects import Delete, Effect, Read, Write
 from shall.effects.paths import from_home
 from shall.effects.steps import Command, Context, Step
-from shall.languages import without_code_comments
 
 _SYNTAXES: dict[str | None, Syntax] = {"bash": BASH, "zsh": ZSH}
-_MAX_NESTED_TEXTS = 200
 
 
 class Analysis(NamedTuple):
@@ -31,7 +29,8 @@ def analyse(action: Action, scene: Scene) -> Analysis:
         case Shell(text):
             syntax = _SYNTAXES.get(action.dialect)
             trace = walk(text, scene, syntax)
-            return Analysis(trace.steps, _for_model(text, trace), trace.contents.downloads())
+            shown = for_model(text, trace, lambda shorter: walk(shorter, scene, syntax))
+            return Analysis(trace.steps, shown, trace.contents.downloads())
         case Files():
             return Analysis(_steps_of_files(action, scene))
     return Analysis(())  # Other tools have no reader, so nothing is said of them.
@@ -46,19 +45,3 @@ def _steps_of_files(action: Files, scene: Scene) -> list[Step]:
         for effect in effects + [Delete(path)] * (access.how == "delete"):
             trace.add(effect, Command(action.tool), Context(), (scene.cwd,))
     return trace.steps
-
-
-def _for_model(text: str, trace: Trace) -> str:
-    """A comment can talk a model round, so none is shown, in nested code either."""
-    if not trace.nested and "#" not in text and "<<" not in text:
-        return text
-    try:
-        for code, language in itertools.islice(trace.nested.items(), _MAX_NESTED_TEXTS):
-            if text.count(code) == 1:
-                bare = (
-                    without_comments(code) if language == "shell" else without_code_comments(language, code)
-                )
-                text = text.replace(code, bare)
-        return without_comments(text, elide_heredocs=not trace.ran_text)
-    except Refused:
-        return text

@@ -61,6 +61,8 @@ class Expansion:
         self.frame = frame
         # The bodies of `>(...)`, which can be walked only once it is known what they are fed.
         self.readers: list[tree.Script] = []
+        # The steps of each `<(...)`, which runs at the same time as its command.
+        self.concurrent: list[Step] = []
         # Wherever there was a choice of values: which this reading took, and of how many.
         self.choices: list[tuple[int, int]] = []
         self._plan = plan
@@ -132,7 +134,9 @@ class Expansion:
         if state is not self.state or ending is None:
             # Bash switches `set -e` off in a substitution.
             frame = replace(self.frame, captured=True, substituted=True, can_exit_on_error=False)
+            first = len(steps := self.walker.trace.steps)
             ending = self.walker.shell(node.script, self.state, frame)
+            self.concurrent += steps[first:] if node.sigil == "<" else ()
             self._walked[id(node)] = self.state, ending
         if node.sigil == "<":
             return contents.new_pipe(ending.output)

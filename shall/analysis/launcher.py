@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from shall.analysis.files import losses
+from shall.analysis.files import losses, searches
 from shall.analysis.scripts import Scripts
 from shall.analysis.state import Frame, ShellState, text_of
 from shall.bash import Syntax
@@ -108,10 +108,15 @@ class Launcher:
         name, *arguments = self.command.words
         folder, base = posixpath.split(name)
         call, effects = interpret(
-            program, [base, *arguments], self.frame.stdin, fed_by_file=self.frame.stdin_is_file
+            program,
+            [base, *arguments],
+            self.frame.stdin,
+            fed_by_file=self.frame.stdin_is_file,
+            in_secrets=self._in_secret_variables,
         )
         self.call, self.command.name = call, call.path
-        losses.note_search(self.trace, self.command.words, self.frame.stdin, effects)
+        searches.note_search(self.trace, self.command.words, self.frame.stdin, effects)
+        effects = list(searches.through_links(call, effects))
         self._note_removals(call, effects)
         if variables.prints_shell_setup(base, arguments):
             effects.append(Prints(""))
@@ -126,6 +131,17 @@ class Launcher:
         elif is_own_copy:
             Scripts(self).peek(script)
         return effects
+
+    def _in_secret_variables(self, text: str) -> bool | None:
+        """The facts know the caller's variables, but none that a file, a wrapper or another host adds."""
+        is_own = self.trace.listed_variables == {"own"}
+        return self.trace.scene.facts.in_secret_variables(text) if is_own else None
+
+    def _note_listing(self) -> None:
+        values = map(self.state.value, self.state.exported - self.trace.scene.variables.keys())
+        added = "DOTENV" in self.state.variables or not all(marks.is_known(text_of(each)) for each in values)
+        is_plain = self.command.words in (("env",), ("printenv",)) and not self.command.caller
+        self.trace.listed_variables.add("own" if is_plain and not added else "other")
 
     def _note_removals(self, call: Invocation, effects: Sequence[Effect]) -> None:
         """After these a folder that was there may be gone, though no delete says so."""
@@ -183,6 +199,8 @@ class Launcher:
             match effect:
                 case Prints(text):
                     printed.append(self._filled_in(text))
+                    if marks.ENVIRONMENT in text:
+                        self._note_listing()
                 case Run() | RunCode() | RunFile() | RunTask():
                     nested.append(self._run(effect))
                 case Target():
@@ -206,7 +224,9 @@ class Launcher:
             # A filter passes on what it is fed. A program that acts on a secret does not print it back.
             output = marks.DOWNLOADED if connected else marks.UNKNOWN if deeds else marks.derived(fed)
         # What a build writes is the project's own code.
-        if Deed.WORK not in deeds:
+        if Deed.WORK in deeds:
+            self.trace.contents.note_build()
+        else:
             self._note_contents(
                 marks.DOWNLOADED if connected else marks.derived(fed, output),
                 ran_code=bool(nested or self.context.code),
@@ -251,7 +271,7 @@ class Launcher:
         self.written += [(path, effect) for path in paths]
         if self.context.remote:
             return
-        for further in losses.edits_in_git(self.trace, effect, paths):
+        for further in searches.edits_in_git(self.trace, effect, paths):
             self.trace.add(further, self.command, self.context, self.state.folders[:1])
         if effect.source and effect.how != "unpack" and self._keeps_links:
             source = self.trace.resolve(effect.source, self.state.folders[0], self.context, follow=False)

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 _SURPRISING_IN_BASH = ("cdablevars", "expandaliases", "lastpipe", "nocaseglob", "keyword")
 # zsh has nearly two hundred, and any but these may.
 _HARMLESS_IN_ZSH = frozenset(
-    "errexit errreturn pipefail unset xtrace verbose match nullglob dotglob clobber glob localoptions "
+    "errexit errreturn pipefail unset xtrace verbose nomatch nullglob dotglob clobber glob localoptions "
     "localtraps interactivecomments monitor notify banghist histexpand allexport beep correct correctall hup "
-    "checkjobs warncreateglobal numericglobsort rmstarsilent bareglobqual".split()
+    "checkjobs warncreateglobal numericglobsort rmstarsilent bareglobqual extendedglob".split()
 )
 _LETTERS = {"e": "errexit", "a": "allexport", "u": "nounset", "x": "xtrace", "v": "verbose", "C": "noclobber"}
 

@@ -29,7 +29,7 @@ def redirected(
     ending = start(streams.frame)
     inside = steps[first:]
     streams.close(ending.output)
-    losses.mark_emptied(scope.walker.trace, streams.opened, [*streams.opened, *inside])
+    losses.mark_emptied(scope.walker.trace, streams.opened, [*streams.opened, *inside, *scope.concurrent])
     losses.mark_emptied(scope.walker.trace, [s for s in inside if s.command.part == part], streams.opened)
     # The redirection itself may fail, and then the command does not run.
     risky = any(

@@ -15,8 +15,9 @@ from shall.analysis.launcher import Launcher
 from shall.analysis.redirections import redirected
 from shall.analysis.state import Ending, Frame, OneOf, ShellState, merge, text_of
 from shall.bash import ZSH, tree
-from shall.effects import Unknown, marks
-from shall.effects.steps import Command, Notice, Ran
+from shall.effects import Read, Unknown, Write, marks
+from shall.effects.paths import is_within
+from shall.effects.steps import Command, Launch, Notice, Ran, Step
 from shall.programs import catalog, variables
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _EVALUATE_INDEXES = frozenset(
     "let declare typeset local readonly export read unset printf test [ wait".split()
 )
 _CODE_IN_AN_INDEX = re.compile(r"[\w+ -]{0,100}\w\[[^\]]{0,200}(\$\(|`)")
+_DOTENV = re.compile(r"/\.env[\w.-]*\Z")
 _HIDDEN_CODE = Notice("shell.unresolved", "an array index")
 # zsh's other names for variables, and those through which it runs or finds commands.
 _ZSH_NAMES = {"path": "PATH", "cdpath": "CDPATH", "argv": "@"}
@@ -35,7 +37,10 @@ _ZSH_CODE = frozenset("NULLCMD READNULLCMD ZDOTDIR functions aliases galiases co
 
 def run(scope: Expansion, node: tree.Simple) -> Ending:
     walker, frame = scope.walker, scope.frame
+    first, had_read = len(walker.trace.steps), walker.trace.read_secret_file
     words = _words(scope, node)
+    if words[:1] != ("export",):
+        first, had_read = len(walker.trace.steps), walker.trace.read_secret_file
     before = scope.state
     exports = "allexport" in walker.trace.options
     for assignment in node.assignments:
@@ -47,6 +52,8 @@ def run(scope: Expansion, node: tree.Simple) -> Ending:
         refused = words[:1] == ("local",) and not frame.in_function and scope.syntax is not ZSH
         if refused or any(word.startswith("-") and set(word) & set("ilnuALRTZ") for word in words):
             scope.state = scope.state.assigning(declaration.name, marks.UNKNOWN)
+    if walker.trace.read_secret_file and _count_as_loading(scope, walker.trace.steps[first:]):
+        walker.trace.read_secret_file = had_read
 
     def start(inner: Frame) -> Ending:
         if words:
@@ -61,6 +68,25 @@ def run(scope: Expansion, node: tree.Simple) -> Ending:
         passed, failed = (s and _restored(s, assignment.name, before) for s in ending[:2])
         ending = ending._replace(passed=passed, failed=failed)
     return ending
+
+
+def _count_as_loading(scope: Expansion, steps: Sequence[Step]) -> bool:
+    """Text that goes from a `.env` into variables and nowhere else is as safe as with `source .env`."""
+    scene = scope.walker.trace.scene
+    reads = [(step, step.effect.path) for step in steps if isinstance(step.effect, Read)]
+    reads = [(step, path) for step, path in reads if scene.is_secret(path)]
+    are_own = all(_DOTENV.search(path) and is_within(path, scene.project or "/") for _, path in reads)
+    if scope.frame.context.remote or not (reads and are_own and all(map(_only_filters, steps))):
+        return False
+    for step, path in reads:
+        step.effect = Launch(path, sourced=True)
+        scope.state = scope.state.assigning("DOTENV", path.rpartition("/")[2], export=True)
+    return True
+
+
+def _only_filters(step: Step) -> bool:
+    effect, is_redirected = step.effect, ">" in step.command.part.replace("2>/dev/null", "")
+    return not is_redirected and (isinstance(effect, Read | Ran) or effect == Write("/dev/null"))
 
 
 def _words(scope: Expansion, node: tree.Simple) -> tuple[str, ...]:

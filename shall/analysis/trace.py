@@ -1,10 +1,12 @@
 """The steps found so far, and what the command has done to files by then."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import Literal
 
 from shall.analysis.files.contents import FileContents
 from shall.analysis.files.places import Places
@@ -25,7 +27,7 @@ from shall.effects import (
     Write,
     marks,
 )
-from shall.effects.paths import ON_ANOTHER_HOST, absolute
+from shall.effects.paths import MAX_PATH, ON_ANOTHER_HOST, absolute
 from shall.effects.steps import Command, Context, Launch, Notice, Ran, Step
 
 _SCRIPT_STEPS = 30_000
@@ -50,6 +52,8 @@ class Trace:
         self.options: set[str] = set()
         # Whether the latest search for files goes into `.git`.
         self.searches_git = False
+        # Whose environment has been listed so far.
+        self.listed_variables: set[Literal["own", "other"]] = set()
         # Once that is a finding, printing what was read needs no second one.
         self.read_secret_file = False
         self._inside = False
@@ -132,6 +136,8 @@ class Trace:
         is_copy = isinstance(effect, Write) and effect.source
         if "dotglob" in self.options and name.startswith(("*", "?")) and marks.is_known(path) and not is_copy:
             yield from self.scene.facts.matches(f"{folder}/.{name.removeprefix('?')}")
+        if "extendedglob" in self.options and (wider := _as_plain_glob(path)) != path:
+            yield wider
 
     def _branch_of(self, folder: str, context: Context) -> str:
         known = marks.is_known(folder) and not context.remote
@@ -139,6 +145,14 @@ class Trace:
 
     def resolve(self, path: str, folder: str, context: Context, *, follow: bool = True) -> str:
         return self.places.of(path, folder, context, follow=follow)[0]
+
+
+def _as_plain_glob(path: str) -> str:
+    """A glob that matches all that zsh's `^a`, `a#` and `*~a` do."""
+    path = re.sub(r"^(.*?[*?\]][^~]*)~.*", r"\1", path[:MAX_PATH])
+    return "/".join(
+        ("." * name.startswith(".") + "*") if re.search("[#^]", name) else name for name in path.split("/")
+    )
 
 
 def interleaved(steps: Sequence[Step], others: Sequence[Step]) -> list[Step]:

@@ -1,17 +1,30 @@
 """A command as a model may see it: comments are the author's plea, not part of what runs."""
 
-from shall.bash.dialects import BASH, Syntax
+from contextlib import suppress
+
+from shall.bash.dialects import BASH, ZSH
 from shall.bash.limits import Refused
+from shall.bash.parser import Parser
 
 _LONG_HEREDOC = 400
 
 
-def without_comments(text: str, syntax: Syntax = BASH, *, elide_heredocs: bool = False) -> str:
+def _having_read(text: str) -> Parser | None:
+    for syntax in (BASH, ZSH):
+        with suppress(Refused):
+            (parser := syntax.parser(text)).checked_script()
+            return parser
+    return None
+
+
+def comment_spans(text: str) -> list[tuple[int, int]]:
+    parser = _having_read(text)
+    return sorted(parser.comments) if parser else []
+
+
+def without_comments(text: str, *, elide_heredocs: bool = False) -> str:
     """Text that does not parse comes back whole, since nothing in it is certainly a comment."""
-    parser = syntax.parser(text)
-    try:
-        parser.checked_script()
-    except Refused:
+    if not (parser := _having_read(text)):
         return text
     cuts = [(*_with_its_blanks(text, *span), "") for span in parser.comments]
     if elide_heredocs:

@@ -39,7 +39,15 @@ ZSH_PIECES = r"""
     "${(@)list}" ${(f)v} ${(s:.:)p} ${(j:,:)list} $^list $~p ${${p%.*}#o} ${"${v}"} ${list:1} ${list#m}
     "${list#m}" ${list:#o} $argv $10 {1..$#v} ${:-x} ${v:-$list} ${u:-$list}
     """.split()
-ZSH_COMPOUNDS = ["repeat 2 %s", "for i (1 2) %s", "for i (1) { %s }", "{ %s }", "a =(%s)"]
+ZSH_COMPOUNDS = [
+    "{ %s } always { %s }",
+    "for i j in 1 2 3; do %s; done",
+    "repeat 2 %s",
+    "for i (1 2) %s",
+    "for i (1) { %s }",
+    "{ %s }",
+    "a =(%s)",
+]
 ZSH_REDIRECTS = [">!f", ">&!f", ">>|f", "&>>!f", ">>&f", "2>! f", "12>f"]
 NESTED = [
     *'$(%s) "$(%s)" <(%s) ${u:-$(%s)} "${u:-"$(%s)"}"'.split(),

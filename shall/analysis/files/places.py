@@ -105,11 +105,16 @@ class Places:
         # `find -L` marks its paths with a `/.`, and zsh's `***/` goes into links too.
         enters_links = marks.BELOW + "/." in written or "***/" in written
         pattern = re.sub(r"\*{3,}", "**", known) if enters_links else known.replace("**", "*")
+        start, below, tail = path.partition("/" + marks.BELOW)
         found = list(self._among_new_links(pattern, follow))
         for each in (pattern, *self._earlier_names(pattern)):
             if (more := self._facts.links_on(each, last=follow)) is None:
                 return [marks.UNKNOWN]
             found += more if enters_links or marks.BELOW not in path else []
+        # Many a search follows the links that it is given to start from.
+        if below and not enters_links:
+            starts = self.beyond_links(start, start, follow=True)
+            found += [(folder, marks.BELOW + tail) for folder in starts]
         if searched and not enters_links and _ANY_DEPTH.search(path):
             with suppress(NotKnown):
                 found += self._found_by_a_search(known, follow)

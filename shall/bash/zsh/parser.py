@@ -1,5 +1,6 @@
-"""zsh's grammar. Its rarer forms (`foreach`, `always`, anonymous functions) are refused."""
+"""zsh's grammar. Its rarer forms (`foreach`, `if` with braces) are refused."""
 
+import itertools
 import re
 from dataclasses import replace
 
@@ -9,11 +10,13 @@ from shall.bash.simple import WORD_END
 from shall.bash.tree import (
     Arithmetic,
     For,
+    Function,
     Node,
     Parameter,
     Part,
     Redirect,
     Script,
+    Simple,
     Substitution,
     Test,
     Text,
@@ -33,6 +36,9 @@ _TIME = re.compile(r"time[ \t]+")
 _CLOSING_AND_MORE = re.compile(rf"[0-9]?[<>]&[ \t]*-(?!{WORD_END})")
 _ODD_ESCAPE = re.compile(r"""\\(?![abeEfnrtv\\'"0-7]|[xuU][0-9a-fA-F])""")
 _SHORT_FOR = re.compile(rf"({NAME})[ \t]+\((?!\))")
+_FIRST_OF_TWO_NAMES = re.compile(rf"({NAME})[ \t]+(?!(?:in|do)\b)(?={NAME}[ \t]+in[ \t])")
+_ANONYMOUS = re.compile(r"\(\)[ \t]*(?=\{[ \t\n])")
+_ALWAYS = re.compile(r"[ \t]+always[ \t]+(?=\{[ \t\n])")
 _DO = re.compile(rf"(?:do|\{{){WORD_END}")
 _CLOSING_BRACE = re.compile(rf"\}}{WORD_END}")
 _BARE_PARAMETER = re.compile(r"\$([=~^]*)([#+]?)([^\W0-9]\w*|[0-9]+|[@*])")
@@ -56,9 +62,28 @@ class ZshParser(Parser):
         if self.peek() == "{" and not _DO.match(self.text, self.at):
             raise Refused("a `{` joined to a command")
         self.match(_TIME)
-        return super()._command()
+        return self._anonymous_function() if self.match(_ANONYMOUS) else super()._command()
+
+    def _anonymous_function(self) -> Script:
+        start, body = self.at, super()._compound()
+        name, arguments = f"(anonymous at {start})", []
+        self.skip_blanks()
+        while word := self.argument():
+            arguments.append(word)
+            self.skip_blanks()
+        call = Simple((), ((Text(name, True),), *arguments), (), self.text[start : self.at])
+        return Script((Function(name, body), call))
+
+    def _compound(self) -> Node:
+        is_group, command = self.peek() == "{", super()._compound()
+        return Script((command, super()._compound())) if is_group and self.match(_ALWAYS) else command
 
     def _for(self) -> For | While:
+        if first := self.match(_FIRST_OF_TWO_NAMES):
+            # Each name is given every word, which covers the pairs.
+            loop = self._for()
+            assert isinstance(loop, For)
+            return For(first[1], loop.words, Script((replace(loop, words=(*loop.words, (Text("", True),))),)))
         name = self.match(_SHORT_FOR)
         return For(name[1], self._elements(), self._short_body()) if name else super()._for()
 
@@ -72,6 +97,15 @@ class ZshParser(Parser):
         body = Script((self._chain(),))
         self.depth -= 1
         return body
+
+    def arithmetic(self) -> Arithmetic | None:
+        start, found = self.at, super().arithmetic()
+        brackets = (1 if each == "[" else -1 for each in re.findall(r"[][]", self.text[start : self.at]))
+        depths = list(itertools.accumulate(brackets, initial=0))
+        # zsh then runs it as commands.
+        if min(depths) or depths[-1]:
+            raise Refused("an unmatched bracket inside arithmetic")
+        return found
 
     def _test(self) -> Test:
         start, test = self.at, super()._test()
