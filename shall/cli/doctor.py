@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 
 import typer
 from rich.text import Text
@@ -18,6 +17,7 @@ from shall.core.errors import ShallError
 from shall.core.text import counted, printable
 from shall.gate import advice, rules
 from shall.gate.events import diagnostics_of
+from shall.history.health import why_unlogged
 from shall.service import client, control
 from shall.service.health import check_agents
 
@@ -87,16 +87,11 @@ def _check_history(settings: Settings) -> Check:
     file = settings.history_file
     if file is None:
         return Check("history", "note", "off, so nothing is logged or learned")
-    if _is_writable(file):
-        return Check("history", "ok", str(file))
-    detail = f"{file} cannot be written, so nothing is logged or learned"
-    return Check("history", "fault", detail, "Mend its permissions, or point SHALL_HISTORY elsewhere.")
-
-
-def _is_writable(file: Path) -> bool:
-    folder = next(folder for folder in file.parents if os.path.exists(folder))
-    usable = not os.path.exists(file) or (file.is_file() and os.access(file, os.R_OK | os.W_OK))
-    return usable and folder.is_dir() and os.access(folder, os.W_OK)
+    if cause := why_unlogged(settings):
+        detail = f"{file} cannot be written, so nothing is logged or learned ({cause})"
+        remedy = "Free some space, mend its permissions, or point SHALL_HISTORY elsewhere."
+        return Check("history", "fault", detail, remedy)
+    return Check("history", "ok", str(file))
 
 
 def _show(check: Check) -> None:

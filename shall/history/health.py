@@ -33,5 +33,5 @@ def why_unlogged(settings: Settings) -> str | None:
     # The hook may run under other limits than this command.
     failures = [each.split()[0] for each in Diagnostics(settings.folders.state).headings() if WRITING in each]
     if failures and datetime.fromisoformat(failures[-1]).timestamp() > last:
-        return f"the hook failed to at {failures[-1]}, and has logged nothing since"
+        return f"nothing was logged since the hook failed at {failures[-1]}"
     return None

@@ -46,6 +46,7 @@ rm -- ./{notes,absent}.md
 f=notes; rm "$f.md"
 (cd src; rm ../notes.md)
 mv notes.md /dev/null
+cp notes.md nope/notes.md; rm notes.md
 """.strip().splitlines()
 DISCARDS = """
 git checkout-index -fa
@@ -104,6 +105,7 @@ NO_LOSS = [
     allow("cp notes.md notes.md.bak && echo new > notes.md", NOTES),
     allow("mv -n README.md notes.md; cp --backup README.md notes.md", NOTES),
     allow("gzip notes.md", NOTES),
+    allow("mkdir -p a/b; cp notes.md a/b/n.md; rm notes.md", NOTES),
     allow("tar xkf ~/a.tar; unzip -n ~/a.zip", ARCHIVE + EDIT),
 ]
 OWN_WORK = [
@@ -126,6 +128,8 @@ DESTINATIONS = [
     stop("gh api repos/vendor/cli/issues -f title=a -f body=b"),
     stop("gh pr review 3 --repo github.com/vendor/cli --comment -b a"),
     stop("gh issue create -R vendor/cli -F README.md -t a"),
+    stop("git config --get github.token"),
+    stop("git config --get-regexp 'http.*extraheader'"),
     stop("git add --all", "echo k > deploy.pem", says="deploy.pem"),
     stop("git add -A .", "mkdir ops; echo '{}' > ops/service-account.json", says="service-account"),
     stop("git remote get-url origin", "git remote set-url origin https://a:hunter22@example.com/a"),

@@ -2,11 +2,18 @@
 
 import gzip
 import json
+import os
+import shutil
+import subprocess
+import sys
 
 import pytest
 
+from shall.config import load_settings
 from shall.gate import deciding, events
 from shall.history import archive
+from shall.history.health import why_unlogged
+from shall.history.store import History
 from tests.sessions import Session, original_line, result_row
 
 
@@ -117,3 +124,30 @@ def test_without_an_archive_nothing_is_dropped(session):
     (state / "archive").touch()
     fill(session)
     assert len(session.records()) == 1501
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="it needs bubblewrap for a small disk")
+@pytest.mark.parametrize(
+    ("filling", "status"), [("true", "ok"), ("cat /dev/zero > $HOME/.claude/big", "fault")]
+)
+def test_doctor_notices_a_full_disk(env, filling, status):
+    os.mkdir(folder := f"{env['HOME']}/.claude")
+    small = ["bwrap", "--dev-bind", "/", "/", "--size", "1000000", "--tmpfs", folder]
+    script = f"{filling}; {sys.executable} -m shall doctor"
+    run = subprocess.run([*small, "sh", "-c", script], env=env, capture_output=True, text=True)
+    [line] = [line for line in run.stdout.splitlines() if line.split()[1:2] == ["history"]]
+    assert line.startswith(status)
+    assert ("No space left" in line) == (status == "fault")
+
+
+def test_doctor_notices_that_only_the_hook_cannot_write(session, monkeypatch):
+    def fail(*_):
+        raise OSError("File too large")
+
+    settings = load_settings(session.env, None)
+    with monkeypatch.context() as patch:
+        patch.setattr(History, "append", fail)
+        assert session.decide("ls").decision == "allow"
+    assert "nothing was logged since" in why_unlogged(settings)
+    session.decide("ls")
+    assert why_unlogged(settings) is None

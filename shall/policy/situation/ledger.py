@@ -1,12 +1,14 @@
 """What parts of a command do, as far as that can change the facts for another part."""
 
 import functools
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shall.effects import (
+    NEW_FOLDER,
     AddWorktree,
     Connect,
     Delete,
@@ -21,7 +23,7 @@ from shall.effects import (
     Write,
     marks,
 )
-from shall.effects.facts import NotKnown
+from shall.effects.facts import Facts, NotKnown
 from shall.effects.git import Clean, KeepsWork, MoveRefs, Overwrite, UseStash
 from shall.effects.paths import UNCERTAIN, is_within
 from shall.effects.steps import Command, Launch, Ran, Step
@@ -155,7 +157,7 @@ class Ledger:
         """Whether other files may be tracked, staged or ignored by then."""
         return bool(self.switched_to) or not all(map(_leaves_head, self.git_changes(but)))
 
-    def may_have_saved(self, path: str, but: Command, doomed: Sequence[str] = ()) -> bool:
+    def may_have_saved(self, path: str, but: Command, doomed: Sequence[str], facts: Facts) -> bool:
         """Whether another part may have put the content of a file in git, or in a file that stays."""
         if any(change.detail == UseStash("push") for change in self.git_changes(but)):
             return True
@@ -163,10 +165,20 @@ class Ledger:
             stage.takes != "staged" and (stage.whole or overlap(stage.path, path)) for stage, _ in self.stages
         ):
             return True
-        if any(each.command is not but and covers(each.source, path) for each in self.carried):
+        copies = (each for each in self.carried if each.command is not but and covers(each.source, path))
+        if any(self._has_a_folder(each.destination, facts) for each in copies):
             return True
         kept = (write for write, _ in self.writes if not any(covers(each, write.path) for each in doomed))
-        return self.has_read(path, but) and any(write.content is None and not write.source for write in kept)
+        made = (write.path for write in kept if write.content is None and not write.source)
+        return self.has_read(path, but) and any(self._has_a_folder(each, facts) for each in made)
+
+    def _has_a_folder(self, path: str, facts: Facts) -> bool:
+        """Without one, writing `path` fails."""
+        folder = posixpath.dirname(path)
+        if UNCERTAIN.search(folder) or self.unseen or facts.kind_of(folder) == "folder":
+            return True
+        made = (write.path for write, _ in self.writes if write.content == NEW_FOLDER)
+        return any(is_within(each, folder) for each in (*made, *self.worktrees))
 
     def has_read(self, path: str, but: Command | None = None) -> bool:
         return any(

@@ -87,7 +87,8 @@ def loss_of(files: Iterable[Unsaved], now: Instant, *, named: bool, carried: boo
         if named and facts.made_by_session(file.path):
             loss.own = True
         elif rating is Rating.DOUBTFUL or (
-            not carried and now.before.may_have_saved(file.path, now.step.command, [going] * bool(going))
+            not carried
+            and now.before.may_have_saved(file.path, now.step.command, [going] * bool(going), facts)
         ):
             loss.doubtful = True
         else:

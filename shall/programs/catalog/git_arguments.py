@@ -10,6 +10,7 @@ from shall.effects import (
     REPOSITORY,
     AddWorktree,
     Connect,
+    Deed,
     Delete,
     Effect,
     Git,
@@ -71,6 +72,8 @@ def config(call: Invocation) -> Iterator[Effect]:
     ):
         if not words or re.search("remote|url", words[0]):
             yield ShowRemotes()
+        if words and re.search("token|passw|secret|extraheader|smtppass", words[0], re.IGNORECASE):
+            yield Deed.REVEAL_SECRET
         return
     yield from setting(words[0], "".join(words[1:2]))
     place = (
