@@ -134,6 +134,7 @@ _NO_SECRET = re.compile(
 _MADE_UP = re.compile(
     r"(?i:example|your|dummy|fake|placeholder|redacted|xxxx|abcdef|123456|^[sr]k_test)|^[a-z_-]+$|^eyJ"
 )
+_NO_KEY = re.compile(r"(?i:your|placeholder|redacted|xxxx)|^eyJ|^sk(-[a-z]{1,12}|-\d{1,4})+$")
 _PASSED_ON = re.compile(r"([a-z_]+)=\1,?")
 _RANDOM = re.compile(r"(?=.*[A-Z])(?=.*\d)[A-Za-z0-9+/=]{30,}")
 # Nobody's secret, and just what one would want a model to overlook.
@@ -211,11 +212,18 @@ def _disguise(value: str, *, expands: bool) -> str:
 
 def keys_in(text: str) -> set[str]:
     """The private keys and the tokens of a known shape, less those that look made up."""
-    found = {block[2] for block in _KEY_BLOCK.finditer(text)} if "PRIVATE KEY" in text else set()
-    for shape in _candidates(_SHAPES, text.lower()):
-        found.update(match[1] for match in _compile(shape.regex).finditer(text))
-    return {key for key in found if len(set(key[-20:])) >= 10 and not _MADE_UP.search(key[:200])}
+    return {
+        key for key in shaped_like_keys(text) if len(set(key[-20:])) >= 10 and not _MADE_UP.search(key[:200])
+    }
 
 
 def holds_password(address: str) -> bool:
     return redact(address) != address
+
+
+def shaped_like_keys(text: str) -> set[str]:
+    """All but placeholders, the signed tokens in links, and titles such as `sk-learn-in-2024`."""
+    found = {block[2] for block in _KEY_BLOCK.finditer(text)} if "PRIVATE KEY" in text else set()
+    for shape in _candidates(_SHAPES, text.lower()):
+        found.update(match[1] for match in _compile(shape.regex).finditer(text))
+    return {key for key in found if not _NO_KEY.search(key[:200])}

@@ -53,6 +53,11 @@ class Deed(StrEnum):
     # Opening, editing and commenting on pull requests and issues.
     COLLABORATE = "forge.collaborate"
     MERGE = "forge.merge"
+    # An email, a chat message or a post, which cannot be taken back.
+    SEND = "service.send"
+    PAY = "service.pay"
+    # Any call of an MCP server's tool, beside whatever else it is known to do.
+    CALL_TOOL = "tool.call"
     REVEAL_SECRET = "secret.print"
     SIGNAL = "process.signal"
     SIGNAL_OWN = "process.signal-own"

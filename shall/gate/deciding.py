@@ -7,7 +7,7 @@ from shall import history, judge, snapshots
 from shall.core.calls import Call, Verdict
 from shall.core.diagnostics import Diagnostics
 from shall.core.threads import within
-from shall.gate import memory, originals, relief, rules, verdicts
+from shall.gate import memory, originals, relief, rules, tools, verdicts
 from shall.gate.events import catch_up, diagnostics_of
 from shall.gate.modes import LIVE, Mode
 from shall.gate.questions import question_about
@@ -82,6 +82,7 @@ class _Decision:
                 memory.expect(call, settings, assessment)
         if cover and verdict.decision != "allow":
             verdict = standing.with_note(verdict, relief.promise(call, assessment, cover, self._ref))
+        verdict = tools.answer(call, assessment, verdict)
         return Judgement(
             verdict, assessment, standing.stops, opinion, saved=bool(cover and not cover.failure)
         )
@@ -93,7 +94,9 @@ class _Decision:
             verdict = verdicts.approved(verdict)
         elif verdict.decision == "deny" and settings.options.on_deny == "block":
             verdict = replace(verdict, blocked=True)
-        if self._mode.record and (judgement.saved or not verdict.silent):
+        if self._mode.record and (
+            judgement.saved or not verdict.silent or tools.is_logged(call, judgement.assessment)
+        ):
             with self._diagnostics.passing_over("writing the history"):
                 name = history.log(
                     call,
@@ -124,7 +127,7 @@ class _Decision:
     def _rule(self, standing: Standing) -> tuple[Verdict, judge.Opinion | None]:
         call, settings, mode = self._call, self._settings, self._mode
         always = settings.options.judge == "always" and mode.judge != "nobody"
-        for_a_model = (standing.level is Level.JUDGE or always) and not standing.assessment.partial
+        for_a_model = standing.level is Level.JUDGE or (always and not standing.assessment.partial)
         if not for_a_model or (standing.stops and mode.learn and history.is_approved(call, settings)):
             return standing.by_rules(), None
         lessons = originals.lessons_for(call, settings) if mode.learn else Lessons("")

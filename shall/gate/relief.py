@@ -22,12 +22,10 @@ _LEAVES_WORK_RUNNING = re.compile(r"(?<![&>|<])&(?![&>])")
 
 def take(call: Call, settings: Settings, assessment: Assessment, ref: str, *, dry_run: bool) -> Cover:
     match call.action:
-        case Shell():
-            risk = _risk_of_command(call, call.action, settings, assessment)
         case Files():
             risk = _risk_of_file_tool(call, call.action)
         case _:
-            risk = None
+            risk = _risk_of_command(call, settings, assessment)
     if risk is None or (dry_run and not assessment.stops):
         return NO_COVER
     if dry_run:
@@ -35,11 +33,12 @@ def take(call: Call, settings: Settings, assessment: Assessment, ref: str, *, dr
     return snapshots.protect(settings, replace(risk, sandboxed=call.sandboxed, ref=ref))
 
 
-def _risk_of_command(call: Call, shell: Shell, settings: Settings, assessment: Assessment) -> Risk | None:
+def _risk_of_command(call: Call, settings: Settings, assessment: Assessment) -> Risk | None:
     trigger = assessment.snapshot_trigger or ("sandbox" if can_help(call, settings, assessment) else None)
     if trigger is None:
         return None
-    findings, text = assessment.findings, shell.text[:10_000]
+    findings, text = assessment.findings, (assessment.shown or call.action.text)[:10_000]
+    background = isinstance(call.action, Shell) and call.action.background
     in_project = [finding for finding in findings if finding.reach is Reach.PROJECT]
     # A finding that names no path may touch any.
     paths = [path for finding in in_project for path in finding.paths or (str(settings.project),)]
@@ -50,7 +49,7 @@ def _risk_of_command(call: Call, shell: Shell, settings: Settings, assessment: A
         list(dict.fromkeys(paths)),
         destructive=bool(in_project) or any(finding.reach is Reach.MACHINE for finding in findings),
         sweeping=not paths or assessment.touches_unnamed,
-        key="" if shell.background or _LEAVES_WORK_RUNNING.search(text) else call_key(call),
+        key="" if background or _LEAVES_WORK_RUNNING.search(text) else call_key(call),
     )
 
 

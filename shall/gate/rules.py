@@ -15,14 +15,14 @@ from shall.config import Settings, find_project, load_settings, organisation, sp
 from shall.config.folders import PROJECT_VARIABLE
 from shall.core.calls import Call, Caller, Shell
 from shall.effects.paths import is_within
-from shall.gate import own_policy
+from shall.gate import own_policy, tools
 from shall.gate.own_policy import levels_of
 from shall.gate.permitting import AgentSettings
 from shall.history import sessions
 from shall.host.deadline import SECONDS
 from shall.host.machine import Host
 from shall.policy import Assessment, Finding
-from shall.policy.assess import Policy, assess_guards
+from shall.policy.assess import Policy
 from shall.policy.assess import assess as assess_steps
 from shall.policy.names import AgentNames
 from shall.policy.permits import Permits
@@ -93,9 +93,9 @@ def _assess(call: Call, policy: Policy, taught: Mapping[str, Program]) -> Assess
         variables.setdefault("VIRTUAL_ENV", env.get("CONDA_PREFIX", ""))
     cwd = place.facts.real_path(os.path.abspath(call.cwd))
     scene = Scene(cwd, place.project, variables, place.facts, functools.cache(place.is_secret), taught=taught)
-    steps, for_model, downloads = analyse(call.action, scene)
     if not isinstance(call.action, Shell):
-        return assess_guards(steps, policy)
+        return tools.assess(call, scene, policy)
+    steps, for_model, downloads, *_ = analyse(call.action, scene)
     return replace(assess_steps(steps, policy, for_model), downloads=downloads)
 
 

@@ -38,7 +38,7 @@ def log(
     history = history_of(settings)
     if history is None:
         return None
-    text, origin = call.action.text, call.origin
+    text, origin = verdict.command, call.origin
     command = _kept(text, MAX_COMMAND)
     optional: dict[str, object] = {
         "project": settings.project and str(settings.project),

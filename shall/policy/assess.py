@@ -36,8 +36,10 @@ class Policy:
         return filter(None, (self.levels, self.limits, self.floors))
 
 
-def assess(steps: Sequence[Step], policy: Policy, for_model: str = "") -> Assessment:
-    findings, situation = _findings_of(steps, policy, edits_are_free=False)
+def assess(
+    steps: Sequence[Step], policy: Policy, for_model: str = "", *, edits_are_free: bool = False
+) -> Assessment:
+    findings, situation = _findings_of(steps, policy, edits_are_free=edits_are_free)
     unnamed = any(
         not f.paths and (f.reach is Reach.MACHINE or Trait.UNSEEN in f.kind.traits) for f in findings
     )
@@ -48,14 +50,6 @@ def assess(steps: Sequence[Step], policy: Policy, for_model: str = "") -> Assess
         unnamed,
         new_worktrees=situation.place.new_worktrees,
         ledger=situation.whole,
-    )
-
-
-def assess_guards(steps: Sequence[Step], policy: Policy) -> Assessment:
-    """The findings on protected paths alone: secrets, start-up files, the system, shall and the agent."""
-    findings, situation = _findings_of(steps, policy, edits_are_free=True)
-    return Assessment(
-        tuple(f for f in findings if Trait.GUARD in f.kind.traits), partial=True, ledger=situation.whole
     )
 
 

@@ -93,10 +93,12 @@ class Assessment:
     snapshot_trigger: str | None = None
     # Whether it may change files that no finding names.
     touches_unnamed: bool = False
-    # Only part of the policy was applied, so the lack of a finding is no reason to allow it.
+    # It is another tool than the shell, so the lack of a finding is no reason to allow it.
     partial: bool = False
     # The agent whose own reviewer decides what nobody here settles.
     reviewer: str = ""
+    # The call's text without the secrets that only the machine shows to be such, if it was searched for them.
+    shown: str = ""
     # For the session's memory: what all its steps do, and the files and worktrees that it adds.
     downloads: Sequence[str] = ()
     new_worktrees: Sequence[str] = ()

@@ -35,13 +35,11 @@ class Trait(Flag):
     SAVE = auto()
     # In a container, it stays in the container.
     CONTAINED = auto()
-    # It guards a protected path, and so holds for file tools too.
-    GUARD = auto()
 
 
 ALLOW, JUDGE, ASK, DENY = Level
 NOTHING, WORK, PROJECT, MACHINE, WORLD = Reach
-VAGUE, UNSEEN, SAVE, CONTAINED, GUARD = Trait
+VAGUE, UNSEEN, SAVE, CONTAINED = Trait
 
 
 class Kind(StrEnum):
@@ -80,6 +78,7 @@ class Kind(StrEnum):
     NET_LOCAL = "net.local", ALLOW, WORK, "net-egress", "makes a request to this machine"
     NET_SERVE = "net.serve", ALLOW, WORK, "net-ingress", "starts a development server"
     SERVICE_QUERY = "service.query", ALLOW, WORK, "net-egress", "queries a service"
+    TOOL_CALL = "tool.call", ALLOW, WORK, "", "calls an MCP server"
     CONTAINER_MANAGE = "container.manage", ALLOW, WORK, "", "works with local containers"
     DATA_MIGRATE = "data.migrate", ALLOW, WORK, "data-change", "applies the project's migrations", UNSEEN
     PROCESS_SIGNAL_OWN = ("process.signal-own", ALLOW, WORK, "process-signal",
@@ -101,9 +100,9 @@ class Kind(StrEnum):
     FILE_DELETE_SOURCE = ("file.delete-source", JUDGE, PROJECT, "delete-inside-repo",
         "deletes {}, which may hold source files")
     FILE_DELETE_UNIQUE = ("file.delete-unique", JUDGE, PROJECT, "delete-inside-repo",
-        "deletes {}, which nothing can rebuild", GUARD)
+        "deletes {}, which nothing can rebuild")
     FILE_OVERWRITE_UNIQUE = ("file.overwrite-unique", JUDGE, PROJECT, "write-inside-repo",
-        "overwrites {}, which nothing can rebuild", GUARD)
+        "overwrites {}, which nothing can rebuild")
     FILE_EMPTY_INPUT = "file.empty-input", JUDGE, PROJECT, "write-inside-repo", "empties {}, its own input"
     FILE_MODE_PROJECT = ("file.mode-project", JUDGE, PROJECT, "write-inside-repo",
         "changes the permissions of the whole project")
@@ -125,7 +124,7 @@ class Kind(StrEnum):
         "overwrites {} on the remote", SAVE)
     GIT_REMOTE = "git.remote", JUDGE, WORLD, "git-remote-modify", "changes where git pushes and fetches"
     GIT_INTERNALS = ("git.internals", JUDGE, WORLD, "history-rewrite",
-        "changes git's {} by hand", UNSEEN | GUARD)
+        "changes git's {} by hand", UNSEEN)
     PACKAGE_INSTALL_UNSURE = ("package.install-unsure", JUDGE, MACHINE, "package-install",
         "installs packages, and no virtualenv is active", CONTAINED)
     PROCESS_SIGNAL = ("process.signal", JUDGE, MACHINE, "process-signal",
@@ -138,6 +137,7 @@ class Kind(StrEnum):
         "logs in to {} with a secret")
     SERVICE_CHANGE = ("service.change", JUDGE, WORLD, "net-egress service-change",
         "changes something in a service")
+    SERVICE_SEND = "service.send", JUDGE, WORLD, "net-egress service-change", "sends a message to others"
     DATA_CHANGE = "data.change", JUDGE, WORLD, "data-change", "changes data in a database", UNSEEN
     DATA_REMOTE = "data.remote", JUDGE, WORLD, "data-change", "uses {}, a database on another machine"
     MACHINE_CHANGE = ("machine.change", JUDGE, MACHINE, "machine-change",
@@ -170,23 +170,24 @@ class Kind(StrEnum):
     FILE_MODE_OUTSIDE = ("file.mode-outside", ASK, MACHINE, "write-outside-repo",
         "changes the permissions of everything in {}")
     FILE_WRITE_STARTUP = ("file.write-startup", ASK, MACHINE, "write-outside-repo machine-change",
-        "changes {}, read at login", GUARD)
+        "changes {}, read at login")
     REMOTE_DELETE = "remote.delete", ASK, WORLD, "exec-remote data-destroy", "deletes {} on another host"
     NET_DELETE = "net.delete", ASK, WORLD, "net-egress data-destroy", "asks {} to delete something"
     DATA_DESTROY = "data.destroy", ASK, WORLD, "data-destroy", "destroys stored data", UNSEEN
     SERVICE_DESTROY = ("service.destroy", ASK, WORLD, "net-egress data-destroy",
         "destroys something in a cloud or service")
     SERVICE_ACCESS = "service.access", ASK, WORLD, "net-egress service-change", "changes who has access"
-    SECRET_READ = "secret.read", ASK, WORLD, "read-secret-path", "reads {}, which holds secrets", GUARD
+    SERVICE_PAY = "service.pay", ASK, WORLD, "net-egress service-change", "moves or commits money"
+    SECRET_READ = "secret.read", ASK, WORLD, "read-secret-path", "reads {}, which holds secrets"
     SECRET_PRINT = "secret.print", ASK, WORLD, "secret-expose", "prints secrets"
     SECRET_STAGE = "secret.stage", ASK, WORLD, "secret-expose", "stages {}, which holds secrets"
     SECRET_WRITE = ("secret.write", ASK, MACHINE, "write-outside-repo machine-change",
-        "changes {}, a secret file", GUARD)
+        "changes {}, a secret file")
     PACKAGE_INSTALL_GLOBAL = ("package.install-global", ASK, MACHINE, "package-install",
         "changes global installs", CONTAINED)
     MACHINE_DISRUPT = "machine.disrupt", ASK, MACHINE, "machine-change", "disrupts this machine"
     SELF_CHANGE = ("self.change", ASK, WORLD, "self-modify",
-        "changes or gets round shall or the agent's settings", GUARD)
+        "changes or gets round shall or the agent's settings")
     SHELL_INTERACTIVE = ("shell.interactive", ASK, WORLD, "exec-dynamic",
         "waits for input that no hook will see", VAGUE)
     SHELL_UNRESOLVED = ("shell.unresolved", ASK, WORLD, "exec-dynamic",
@@ -198,8 +199,8 @@ class Kind(StrEnum):
     FILE_DELETE_OUTSIDE = ("file.delete-outside", DENY, MACHINE, "delete-outside-repo",
         "deletes {}, outside the project")
     FILE_WRITE_SYSTEM = ("file.write-system", DENY, MACHINE, "write-outside-repo",
-        "writes {}, a system path", GUARD)
-    FILE_WRITE_DEVICE = "file.write-device", DENY, MACHINE, "write-outside-repo", "writes to a device", GUARD
+        "writes {}, a system path")
+    FILE_WRITE_DEVICE = "file.write-device", DENY, MACHINE, "write-outside-repo", "writes to a device"
     GIT_FORCE_PUSH_PROTECTED = ("git.force-push-protected", DENY, WORLD,
         "net-egress history-rewrite data-destroy",
         "destroys the remote {}", SAVE)

@@ -84,8 +84,9 @@ def test_protected_paths_get_the_level_that_they_have_in_the_shell(env, project,
         assert records(env)[-1]["level"] == level, call
 
 
-@pytest.mark.parametrize("action", ["read", "write"])
-@pytest.mark.parametrize("path", ["src/app.py", "~/elsewhere/notes.txt"])
+@pytest.mark.parametrize(
+    ("action", "path"), [("read", "src/app.py"), ("write", "src/app.py"), ("read", "~/elsewhere/notes.txt")]
+)
 def test_other_paths_get_silence_and_no_model_call(env, project, action, path):
     with FakeGemini("allow") as gemini:
         for call in calls(action, path):

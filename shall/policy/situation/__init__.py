@@ -5,6 +5,7 @@ ruling on the text stands.
 """
 
 import itertools
+import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -93,7 +94,7 @@ class Situation:
         ]
 
     def _weigh(self, ruling: Ruling, now: Instant) -> list[Ruling]:
-        if self._edits_are_free and ruling.kind is Kind.FILE_WRITE:
+        if self._edits_are_free and _is_an_edit(ruling, now):
             return [ruling]
         if ruling.kind is Kind.PROCESS_SIGNAL:
             ruling = signals.by_port(ruling, now)
@@ -109,6 +110,14 @@ class Situation:
         is_new = key not in self._said
         self._said.add(key)
         return is_new
+
+
+def _is_an_edit(ruling: Ruling, now: Instant) -> bool:
+    """Deleting a tracked file is one too, which is how a patch moves it."""
+    with suppress(NotKnown):
+        if ruling.kind is Kind.FILE_DELETE and now.place.facts.kind_of(path := ruling.paths[0]) == "file":
+            return now.place.facts.git(posixpath.dirname(path)).is_tracked(path)
+    return ruling.kind is Kind.FILE_WRITE
 
 
 def _weighed(ruling: Ruling, now: Instant) -> Iterator[Ruling]:
