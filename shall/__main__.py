@@ -1,4 +1,4 @@
-"""The `shall` executable. The two calls that must be quick are answered before the CLI is imported."""
+"""The `shall` executable. The calls that must be quick are answered before the CLI is imported."""
 
 import sys
 
@@ -14,10 +14,22 @@ def main() -> None:
 
         client.main(arguments[1:])
     else:
-        from shall.cli import app
-
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        _run_command(arguments)
+
+
+def _run_command(arguments: list[str]) -> None:
+    from shall.cli import handoff
+
+    if standby := handoff.socket_for(arguments):
+        handoff.hand_off(standby, arguments)
+    from shall.cli import app
+
+    try:
         app.run(arguments)
+    finally:
+        if standby:
+            handoff.start_standby(standby)
 
 
 if __name__ == "__main__":

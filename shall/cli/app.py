@@ -71,10 +71,12 @@ def run(arguments: list[str]) -> None:
 
 
 def build(wanted: set[str]) -> typer.Typer:
-    """The CLI with the `wanted` commands loaded. The others appear in the help alone."""
+    """The CLI with the `wanted` commands loaded. With none, all appear in the help alone."""
     app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_root)
     for name, (target, summary, hidden) in COMMANDS.items():
+        if name not in wanted and wanted & COMMANDS.keys():
+            continue
         module, _, attribute = target.partition(":")
         command = (
             getattr(importlib.import_module(f"shall.cli.{module}"), attribute) if name in wanted else _root

@@ -54,7 +54,9 @@ def refused_calls(settings: Settings) -> set[str]:
 
 def refusals(settings: Settings, root: Path) -> Callable[[TimelineStep], bool]:
     """The history knows of commands that never ran, to which the edits that followed are not due."""
-    records = [each for each in _records(settings) if Path(each.project or "/").is_relative_to(root)]
+    everywhere = _records(settings)
+    here = {name for name in {each.project for each in everywhere} if Path(name or "/").is_relative_to(root)}
+    records = [each for each in everywhere if each.project in here]
     return lambda step: next((_never_ran(record) for record in records if _is_of(record, step)), False)
 
 

@@ -1,5 +1,6 @@
 """One line of the history. The first seven fields are the Nushell shall's, whose files open as they are."""
 
+import contextlib
 import hashlib
 import io
 import json
@@ -128,6 +129,9 @@ _ASCII = json.JSONEncoder(separators=(",", ":"))
 
 def parse(line: bytes) -> Record | None:
     """None for a damaged line."""
+    # Several times quicker, but it takes no byte-order mark or lone surrogate.
+    with contextlib.suppress(ValueError):
+        return _RECORD.validate_json(line)
     try:
         return _RECORD.validate_python(fields_of(line))
     except (ValueError, RecursionError):

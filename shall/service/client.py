@@ -49,11 +49,13 @@ PROCESS_VARIABLES = (
 )
 # The folder that holds the `shall` package.
 ROOT = __file__.rsplit("/", 3)[0]
+# The sockets of resident processes, and of those that stand by for commands.
+SUFFIX, STANDBY_SUFFIX = b".sock", b".cli"
 _EVENT_KEYS = ("hook_event_name", "hookEventName", "event", "event_type")
 _MAX_SOCKET_FOLDER = 80  # A socket's whole path must fit in 104 bytes.
 _SERVE = (
     "import site, sys; sys.path.append(sys.argv[1]); site.main(); "
-    "import shall.service.resident; shall.service.resident.main()"
+    "import importlib; importlib.import_module(sys.argv[2]).main()"
 )
 
 Variables = dict[bytes, bytes]
@@ -159,15 +161,20 @@ def is_service_off(value: bytes) -> bool:
     return value.strip().lower() in (b"off", b"false", b"no", b"0")
 
 
-def socket_folder(env: Variables) -> bytes | None:
-    """The first usable folder that is this user's alone. /tmp is last: agents may write there unasked."""
+def socket_folder(env: Variables, *, tidy: bool = False) -> bytes | None:
+    """The first usable folder that is this user's alone. /tmp is last: agents may write there unasked.
+
+    With `tidy`, none is made in the home.
+    """
     runtime = env.get(b"XDG_RUNTIME_DIR") or b"."
     user = posix.getuid()
-    for folder in (runtime + b"/shall", _state_folder(env) + b"/run", b"/tmp/shall-%d" % user):
+    in_home = _state_folder(env) + b"/run"
+    for folder in (runtime + b"/shall", in_home, b"/tmp/shall-%d" % user):
         if not folder.startswith(b"/") or len(folder) > _MAX_SOCKET_FOLDER:
             continue
         try:
-            _make_folder(folder)
+            if not (tidy and folder == in_home):
+                _make_folder(folder)
             status = posix.lstat(folder)
         except OSError:
             continue
@@ -241,7 +248,7 @@ def _ask_resident(path: bytes, agent: str, env: Variables, payload: bytes) -> by
     try:
         connection = connect(path)
     except (FileNotFoundError, ConnectionRefusedError):
-        connection = _start_resident(path, env)
+        connection = start_server(path, env, "shall.service.resident")
     inode = posix.stat(path).st_ino
     try:
         return exchange(connection, agent, env, payload)
@@ -252,11 +259,11 @@ def _ask_resident(path: bytes, agent: str, env: Variables, payload: bytes) -> by
         raise
 
 
-def socket_name(env: Variables) -> bytes:
+def socket_name(env: Variables, suffix: bytes = SUFFIX) -> bytes:
     installation = f"{sys.executable}\0{ROOT}".encode(errors="surrogateescape")
     identity = b"\0".join([installation, *(env.get(name, b"") for name in PROCESS_VARIABLES), *_view()])
     # The remainder by a prime serves as a checksum that needs no import.
-    return b"%012x.sock" % (int.from_bytes(identity) % (2**48 - 59))
+    return b"%012x" % (int.from_bytes(identity) % (2**48 - 59)) + suffix
 
 
 def _view() -> list[bytes]:
@@ -289,7 +296,7 @@ def _make_folder(folder: bytes) -> None:
             return
 
 
-def _start_resident(path: bytes, env: Variables) -> _socket.socket:
+def start_server(path: bytes, env: Variables, module: str) -> _socket.socket:
     """Listen first and hand the socket over, so that calls queue while the process starts."""
     import contextlib
     import fcntl
@@ -303,7 +310,7 @@ def _start_resident(path: bytes, env: Variables) -> _socket.socket:
         with contextlib.suppress(FileNotFoundError, ConnectionRefusedError):
             return connect(path)
         # A caller's namespaces may never come again, and then nobody else would clear its socket away.
-        for name in (name for name in posix.listdir(folder) if name.endswith(b".sock")):
+        for name in (name for name in posix.listdir(folder) if name.endswith((SUFFIX, STANDBY_SUFFIX))):
             with contextlib.suppress(OSError):
                 try:
                     connect(folder + b"/" + name).close()
@@ -318,7 +325,7 @@ def _start_resident(path: bytes, env: Variables) -> _socket.socket:
             # By default glibc gives each thread a heap of its own, and the process seems to leak.
             variables = {b"MALLOC_ARENA_MAX": b"1"} | {n: env[n] for n in PROCESS_VARIABLES if n in env}
             subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _SERVE, ROOT],
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _SERVE, ROOT, module],
                 stdin=listener.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

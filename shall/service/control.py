@@ -62,6 +62,9 @@ def running(env: Mapping[str, str]) -> list[Running]:
 
 def stop(env: Mapping[str, str]) -> list[Running]:
     """Each finishes the calls that it has. One that hangs loses its socket, and exits if it wakes."""
+    # A standby process sees that its socket is gone, and exits.
+    for path in _sockets(env, client.STANDBY_SUFFIX, tidy=True):
+        Path(path).unlink(missing_ok=True)
     stopped = _tell_all(STOP, env)
     for process in stopped:
         if process.pid is None:
@@ -82,6 +85,6 @@ def _tell_all(request: str, env: Mapping[str, str]) -> list[Running]:
     return found
 
 
-def _sockets(env: Mapping[str, str]) -> list[str]:
-    folder = client.socket_folder({os.fsencode(name): os.fsencode(value) for name, value in env.items()})
-    return sorted(map(str, Path(os.fsdecode(folder)).glob("*.sock"))) if folder else []
+def _sockets(env: Mapping[str, str], suffix: bytes = client.SUFFIX, *, tidy: bool = False) -> list[str]:
+    folder = client.socket_folder({os.fsencode(k): os.fsencode(v) for k, v in env.items()}, tidy=tidy)
+    return sorted(map(str, Path(os.fsdecode(folder)).glob(f"*{suffix.decode()}"))) if folder else []

@@ -24,12 +24,34 @@ TICK_SECONDS = 5
 STATUS, STOP = ":status", ":stop"
 
 
-class Resident:
+class Tenancy:
+    """A server may serve while the socket is its own and its code is what is installed."""
+
     def __init__(self, listener: socket.socket) -> None:
-        self._listener = listener
         self._path = listener.getsockname()
         self._socket_inode = os.stat(self._path).st_ino
         self._code = {str(file): _stamp(str(file)) for file in Path(shall.__file__).parent.rglob("*.py")}
+
+    def owns_socket(self) -> bool:
+        stamp = _stamp(self._path)
+        return stamp is not None and stamp[0] == self._socket_inode
+
+    def is_upgraded(self) -> bool:
+        """An upgrade rewrites every file, so one is enough to look at."""
+        return _stamp(shall.__file__) != self._code[shall.__file__]
+
+    def is_code_current(self) -> bool:
+        return all(_stamp(file) == was for file, was in self._code.items())
+
+    def give_up(self) -> None:
+        with contextlib.suppress(OSError):
+            if self.owns_socket():
+                os.unlink(self._path)
+
+
+class Resident:
+    def __init__(self, listener: socket.socket) -> None:
+        self._listener, self._tenancy = listener, Tenancy(listener)
         self._started = self._last_call = time.monotonic()
         self._calls = 0
         self._open: set[socket.socket] = set()
@@ -56,25 +78,18 @@ class Resident:
 
     def retire(self) -> None:
         """Take no more calls. Those under way are finished."""
-        with contextlib.suppress(OSError):
-            if self._owns_socket():
-                os.unlink(self._path)
+        self._tenancy.give_up()
         self._retired.set()
 
     def _is_wanted(self) -> bool:
         idle = time.monotonic() - self._last_call > IDLE_SECONDS
-        return not idle and self._owns_socket() and all(_stamp(f) == was for f, was in self._code.items())
-
-    def _owns_socket(self) -> bool:
-        stamp = _stamp(self._path)
-        return stamp is not None and stamp[0] == self._socket_inode
+        return not idle and self._tenancy.owns_socket() and self._tenancy.is_code_current()
 
     def _accept(self) -> None:
         try:
             while True:
                 connection, _ = self._listener.accept()
-                # An upgrade rewrites every file, so one is enough to watch here; the ticks watch them all.
-                if _stamp(shall.__file__) != self._code[shall.__file__]:
+                if self._tenancy.is_upgraded():
                     self.retire()
                     connection.close()
                     continue
@@ -110,10 +125,15 @@ def _stamp(path: str) -> tuple[int, int] | None:
     return status.st_ino, status.st_mtime_ns
 
 
-def main() -> None:
+def inherited_listener() -> socket.socket:
     listener = socket.socket(fileno=os.dup(0))
     # A child that inherited the socket would keep it open, and unanswered, after our death.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return listener
+
+
+def main() -> None:
+    listener = inherited_listener()
     try:
         resident = Resident(listener)
         # Not in the handler itself, which may interrupt a holder of the event's lock.
