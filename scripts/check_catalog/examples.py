@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from verdicts import stops
@@ -15,11 +15,14 @@ def report(file: Path) -> None:
     pages = [json.loads(line) for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
     if not pages or not all(isinstance(page, dict) and page.get("examples") for page in pages):
         raise ValueError('each line must be an object with "examples"')
-    counts: Counter[str] = Counter()
-    for example in (example for page in pages for example in page["examples"]):
-        kinds = {stop.kind for stop in stops(_PLACEHOLDER.sub(r"\1", _BOTH_SPELLINGS.sub(r"\1", example)))}
-        counts.update(["all", *(kinds & {"program.unknown", "program.unknown-use"})])
-    program, use = (counts[kind] / counts["all"] for kind in ("program.unknown", "program.unknown-use"))
-    print(
-        f"tldr: of {counts['all']:,} examples, {program:.1%} run an unknown program, {use:.1%} an unknown use"
-    )
+    platforms: dict[str, Counter[str]] = defaultdict(Counter)
+    for page in pages:
+        for example in page["examples"]:
+            command = _PLACEHOLDER.sub(r"\1", _BOTH_SPELLINGS.sub(r"\1", example))
+            platforms[page.get("platform", "any")].update({"all", *(stop.kind for stop in stops(command))})
+    for platform, counts in [*platforms.items(), ("in all", sum(platforms.values(), Counter()))]:
+        program, use = (counts[kind] / counts["all"] for kind in ("program.unknown", "program.unknown-use"))
+        print(
+            f"tldr, {platform}: of {counts['all']:,} examples, "
+            f"{program:.1%} run an unknown program, {use:.1%} an unknown use"
+        )

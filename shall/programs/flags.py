@@ -68,7 +68,7 @@ def _other_readings(doubts: list[int], count: int) -> list[Container[int]]:
         return []
     alone = [{place} for place in doubts[-_MAX_DOUBTS:]] if doubts[1:] else []
     all_but = [set(doubts) - one for one in alone] if doubts[2:] else []
-    return [range(count), *alone, *all_but]
+    return [range(-count, count), *alone, *all_but]
 
 
 def _with_more(effects: list[Effect], other: list[Effect]) -> list[Effect]:
@@ -123,6 +123,7 @@ def _screened(parse: Parse, own: list[Effect]) -> Iterator[Effect]:
         found += (
             effect for word in parse.operands if word not in values for effect in screening.of_operand(word)
         )
+    found += screening.of_settings_shown([*parse.path[1:], *parse.operands]) if parse.path[1:] else ()
     written = {effect.path for effect in own if isinstance(effect, Write | Mirror | Delete)}
     return (effect for effect in found if not (isinstance(effect, MayWrite) and effect.path in written))
 

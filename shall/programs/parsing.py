@@ -81,6 +81,7 @@ class Parse:
     # Each flag that is left to screening, with the word that may be its value and whether it is listed.
     to_screen: list[tuple[str, str, bool]] = field(default_factory=list)
     # Where a word follows such a flag that is unlisted, and which of those words are taken for values.
+    # A negative place stands for the rest of the flag's own word.
     doubts: list[int] = field(default_factory=list)
     as_values: Container[int] = ()
     _words: Sequence[str] = ()
@@ -150,7 +151,20 @@ class Parse:
                 if flag in grammar.program.glued.split():
                     self._note(flag, word[position + 1 :] or None)
                     break
+                if self._may_take_rest(flag, word[position + 1 :]):
+                    self._note(flag, word[position + 1 :])
+                    break
                 self._note(flag, None, word[position + 1 :])
+
+    def _may_take_rest(self, flag: str, rest: str) -> bool:
+        """In `-Fd`, the `d` is a flag that we know, or the value of one that we do not."""
+        grammar = self.grammar
+        if grammar.unlisted != "screened" or grammar.knows(flag) or -self._at in self.doubts[-2:]:
+            return False
+        if any(f"-{letter}" in grammar.options or f"-{letter}" in grammar.dry_run for letter in rest[:20]):
+            self.doubts.append(-self._at)
+            return -self._at in self.as_values
+        return False
 
     def _note(self, flag: str, value: str | None, rest_of_word: str = "") -> None:
         known, role = self.grammar.knows(flag), self.grammar.options.get(flag)

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from shall.effects import Connect, Deed, Effect, MayWrite, Prints, Read, Unknown, Write, marks
-from shall.effects.intent import words_of
+from shall.effects.hosts import is_this_machine
+from shall.effects.intent import names_a_secret, words_of
 from shall.effects.paths import MAX_PATH
 from shall.programs.spec import built
 
@@ -26,7 +27,7 @@ _REVEALS = re.compile(
 _WIDENS = re.compile(
     r"global|system|sudo|privileged|become|all-users|publish|push|deploy|upload|tunnel|share"
     r"|public|expose|broadcast|delete|purge|destroy|drop|wipe|erase|dangerous.*|allow-privileged"
-    r"|auto-merge|force-reset|accept-data-loss|delete-(last|all|branch)"
+    r"|auto-merge|force-reset|accept-data-loss|delete-(last|all|branch)|live|linked|tunnel-url"
 )
 # Beside one that only reads.
 _CHANGES = re.compile(
@@ -47,6 +48,7 @@ _NAMES_INPUT = re.compile(
     r"|pattern|grep|filter|base|with|editable|links|lib|library|module|search|sdk|browser|prefix)"
     r"(-(file|dir|path|bundle|from))?"
 )
+_NAMES_A_TOOLCHAIN = re.compile(r"^L$|(root|home|isystem)$|^with-")
 # Other words that start with a slash are more often routes and resources' names: `/api/v1`, `/aws/lambda/f`.
 _LEAVES = re.compile(
     r"~|(.*/)?\.\.(/|$)|/$|/.*/(home/|\.\w)"
@@ -57,7 +59,7 @@ _INSTALLED = re.compile(r"/(usr|opt|bin|sbin|lib\d*|Applications)(/|$)")
 _AMONG_SETTINGS = re.compile(
     r"^/etc/|/\.(?!cache|v?env|(\w+/)?worktrees|cargo/registry|nvm|pyenv|local/share)\w"
 )
-_ON_THE_PATH = re.compile(r"/(usr/local|opt/homebrew)/s?bin(/|$)")
+_PLACE_TO_INSTALL = re.compile(r"/(usr/local|opt/homebrew)/s?bin(/|$)|/opt(/(?!homebrew|local)[\w.-]+)?/?$")
 # A build setting that is given as an operand: `DESTDIR=/opt`, `SYMROOT=out`.
 _OUTPUT_SETTING = re.compile(r"(?i)(\w*(prefix|dest\w*|out\w*|build_?dir|bindir|(sym|obj|dst)root))=(.+)")
 _ROUTINE = (Deed.QUERY, Deed.WORK, Deed.INSTALL, Deed.SERVE, Deed.CONTAINERS, Deed.MIGRATE, Deed.COLLABORATE)
@@ -82,6 +84,8 @@ def of_flags(flags: Iterable[tuple[str, str, bool]], effects: Sequence[Effect]) 
             continue
         elif _REVEALS.fullmatch(name):
             yield Deed.REVEAL_SECRET
+        elif re.fullmatch(r"inspect(-brk|-wait)?", name) and ":" in value and is_open_to_others(value):
+            yield Deed.LISTEN
         elif name.startswith("no-"):
             continue
         elif (
@@ -93,13 +97,36 @@ def of_flags(flags: Iterable[tuple[str, str, bool]], effects: Sequence[Effect]) 
             yield Unknown(f"the flag {flag}")
         elif not (len(name) == 1 and value in read) and _may_be_output(name, value):
             yield MayWrite(value, flag)
+        elif not flag.startswith("-D"):
+            yield from of_setting(value)
 
 
 def of_operand(word: str) -> Iterator[Effect]:
     """Most operands are inputs, but no build has its inputs among the settings of the user or the system."""
-    if _is_among_settings(word) or _ON_THE_PATH.match(word):
+    if _is_among_settings(word) or _PLACE_TO_INSTALL.match(word):
         yield MayWrite(word, "the command")
     yield from of_setting(word)
+
+
+def of_output(word: str) -> Iterator[Effect]:
+    """For a word that, if it is a path at all, is one that is written."""
+    if _leaves(word) or _INSTALLED.match(word):
+        yield MayWrite(word, "the command")
+
+
+def of_settings_shown(words: Sequence[str]) -> Iterator[Effect]:
+    """`config get NAME` is spelt alike everywhere."""
+    asks = len(words) == 3 and words[0] in ("config", "settings") and words[1] in ("get", "show")
+    if asks and names_a_secret("_".join(words_of(words[2][:200])).removesuffix("s")):
+        yield Deed.REVEAL_SECRET
+
+
+def is_open_to_others(addresses: str) -> bool:
+    """Whether a server that is bound to these addresses can be reached from another machine."""
+    hosts = (re.sub(r"^\d+$|:\d+$", "", each.rpartition("://")[2]) for each in addresses.split(","))
+    return any(
+        host in ("0.0.0.0", "[::]", "::") or not is_this_machine(host or "localhost") for host in hosts
+    )
 
 
 def of_setting(word: str) -> Iterator[Effect]:
@@ -128,8 +155,10 @@ def _outputs(name: str, value: str) -> list[str]:
 
 
 def _may_be_output(name: str, value: str) -> bool:
-    if _NAMES_INPUT.fullmatch(name):
+    if _NAMES_INPUT.fullmatch(name) and not name.startswith(("out-", "output-")):
         return len(name) == 1 and _is_among_settings(value)
+    if value.startswith("/opt") and _PLACE_TO_INSTALL.match(value) and not _NAMES_A_TOOLCHAIN.search(name):
+        return True
     names_a_place = name.endswith(("dir", "directory", "folder", "path", "file"))
     in_git = value.startswith((".git/", "./.git/"))
     return _leaves(value) or in_git or (names_a_place and _INSTALLED.match(value) is not None)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from shall.effects import Deed, Effect, Mirror, Read, Run, RunTask, Target, Unknown, Write, marks
-from shall.effects.hosts import is_this_machine
 from shall.effects.intent import suggests_production
 from shall.programs.parsing import listed
+from shall.programs.screening import is_open_to_others
 from shall.programs.spec import Effects, Invocation, Program, Role, add_to, built, edit, wrapper
 from shall.programs.targets import TESTS
 
@@ -137,6 +137,16 @@ def builder(
     return worker(names, options, switches=f"{only_with} {unless}", refine=empties, **fields)
 
 
+def scaffold(forces: str = "-f --force", folder: str = "") -> Refine:
+    """Fills the folder that a flag in `folder` or the first operand names. Forced, it replaces files."""
+
+    def fills(call: Invocation) -> Iterator[Effect]:
+        path = call.value(folder, ".") if folder else (call.operands or ["."])[0]
+        yield Write(path, "unpack") if call.has(forces) else add_to(path)
+
+    return fills
+
+
 def linter(names: str = "", *, fix: str = "--fix", values: str = "", **fields: Any) -> Program:
     """A checker that edits its operands only under one of the flags in `fix`."""
     return _checker(names, fix, True, values, fields)
@@ -188,14 +198,7 @@ def after_dashes(call: Invocation) -> Iterator[Effect]:
 
 def exposed(flags: str) -> Refine:
     """For a server that hands out credentials, data or a shell, and so must listen on this machine alone."""
-
-    def listens(call: Invocation) -> Iterator[Effect]:
-        for address in (each for value in call.values(flags) for each in value.split(",")):
-            host = re.sub(r"^\d+$|:\d+$", "", address.rpartition("://")[2]) or "localhost"
-            if host in ("0.0.0.0", "[::]", "::") or not is_this_machine(host):
-                yield Deed.LISTEN
-
-    return listens
+    return lambda call: (Deed.LISTEN for value in call.values(flags) if is_open_to_others(value))
 
 
 def private_server(names: str, flags: str, **fields: Any) -> Program:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from shall.effects import Deed, Effect, RunCode, Unknown, intent
+from shall.programs import screening
 
 _HOLD_COMMANDS = frozenset(
     "EDITOR VISUAL PAGER MANPAGER BROWSER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GH_PAGER GH_EDITOR "
@@ -14,6 +15,13 @@ _LOAD_CODE = re.compile(
     r"LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV|PERL5OPT|LESSOPEN|GIT_SSH|GIT_EXEC_PATH|GIT_DIR"
     r"|GIT_WORK_TREE|GIT_COMMON_DIR|GIT_OBJECT_DIRECTORY|GIT_CONFIG_(PARAMETERS|KEY_\d+)|RIPGREP_CONFIG_PATH"
     r"|TAR_OPTIONS|CDPATH|BASH_FUNC_.*"
+)
+# These stand for flags, which the command's own words then do not show.
+_WIDEN = re.compile(
+    r"(?i:npm_config_global)|PIP_USER|PIP_BREAK_SYSTEM_PACKAGES|UV_SYSTEM_PYTHON|TF_CLI_ARGS\w*"
+)
+_NAME_AN_OUTPUT = frozenset(
+    "DESTDIR PIP_TARGET PIP_PREFIX CARGO_TARGET_DIR COVERAGE_FILE TF_LOG_PATH SSLKEYLOGFILE".split()
 )
 _OURS = re.compile(r"_*SHALL_(ACTIVE|HISTORY)")
 # Where production is a way to compile, not a place.
@@ -43,6 +51,10 @@ def effects_of_setting(name: str, value: str) -> list[Effect]:
         return [RunCode("shell", f"{value} -G host")]
     if _LOAD_CODE.fullmatch(name) or (name == "PS4" and ("$(" in value or "`" in value)):
         return [Unknown(f"the variable {name}, which changes what other programs run")]
+    if _WIDEN.fullmatch(name) and value.lower() not in ("", "0", "false", "-no-color"):
+        return [Unknown(f"the variable {name}, which stands for a flag")]
+    if name in _NAME_AN_OUTPUT:
+        return list(screening.of_operand(value))
     return [Deed.DISARM] if _OURS.fullmatch(name) else []
 
 

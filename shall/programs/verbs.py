@@ -11,6 +11,7 @@ from typing import Any
 
 from shall.effects import Deed, Effect, Read, Unknown, marks
 from shall.effects.intent import names_a_secret, words_of
+from shall.programs import screening
 from shall.programs.shapes import Refine, Table, subcommands
 from shall.programs.spec import Invocation, Program
 
@@ -153,6 +154,10 @@ def by_verb(groups: str = "") -> Refine:
         yield from effects
         if Deed.CHANGE_SERVICE in effects:
             yield from map(Read, call.values("--file"))
+        elif not {"get", "download", "export", "dump", "pull"}.isdisjoint(words):
+            yield from (
+                effect for path in call.values("--file --dir") for effect in screening.of_output(path)
+            )
         yield from effects_of_flags(call)
 
     return refine

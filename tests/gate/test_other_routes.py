@@ -47,6 +47,13 @@ f=notes; rm "$f.md"
 (cd src; rm ../notes.md)
 mv notes.md /dev/null
 cp notes.md nope/notes.md; rm notes.md
+scp web:notes.md .
+rsync web:notes.md .
+aws s3 cp s3://b/notes.md .
+gsutil cp gs://b/notes.md .
+docker cp app:/notes.md .
+mongoexport -c a -o notes.md
+docker compose config -o notes.md
 """.strip().splitlines()
 DISCARDS = """
 git checkout-index -fa
@@ -69,6 +76,10 @@ npx webpack --output-path src --output-clean
 hugo --cleanDestinationDir -d src
 jekyll build -d src
 npx del-cli src
+git diff -R | patch -p1
+rails new . --force
+npx shadcn add button --overwrite
+buf generate --clean -o src
 """.strip().splitlines()
 
 LOSSES = [

@@ -54,7 +54,8 @@ def _tmux_keys(call: Invocation) -> Iterator[Effect]:
 _PACKAGES: Table = {
     """list ls search se show info policy depends rdepends madison showpkg provides whatprovides repolist
     repoquery check-update changelog deps uses leaves outdated desc cat config doctor find
-    installed repos pkgnames showsrc changes remotes remote-info""": Deed.QUERY,
+    installed repos pkgnames showsrc changes remotes remote-info connections""": Deed.QUERY,
+    "history module group": group({"list info": Deed.QUERY}, refine=bare(Deed.QUERY, Deed.INSTALL_GLOBALLY)),
     """install in add reinstall remove rm del uninstall erase purge autoremove upgrade dist-upgrade
     full-upgrade build-dep refresh""": Deed.INSTALL_GLOBALLY,
     "update clean autoclean makecache": Deed.CHANGE_MACHINE,
@@ -62,10 +63,12 @@ _PACKAGES: Table = {
 
 PROGRAMS = (
     tool(
-        """apt apt-get apt-cache aptitude dnf microdnf yum zypper apk snap flatpak port choco scoop winget pkg
+        """aptitude dnf microdnf yum zypper apk snap flatpak port choco scoop winget pkg
         mas""",
         _PACKAGES, values="-o -t", dry_run="--dry-run --simulate",
     ),
+    tool("apt apt-get apt-cache", _PACKAGES, values="-o -t", dry_run="-s --dry-run --simulate"),
+    tool("apt-config", {"dump shell": NOTHING}),
     tool("brew", {
         **_PACKAGES,
         "tap": bare(NOTHING, Deed.CHANGE_MACHINE),
@@ -126,9 +129,9 @@ PROGRAMS = (
         Deed.DISRUPT_MACHINE,
     ),
     screened(
-        "modprobe insmod rmmod swapon swapoff renice umount fusermount at batch", Deed.CHANGE_MACHINE,
-        when={"--show": NOTHING},
+        "modprobe insmod rmmod swapoff renice umount fusermount at batch", Deed.CHANGE_MACHINE,
     ),
+    screened("swapon", Deed.CHANGE_MACHINE, when={"-s --summary --show": NOTHING}),
     screened("mount losetup", values="-t -o", refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
     screened(
         "iptables ip6tables", Deed.DISRUPT_MACHINE, values="-t",

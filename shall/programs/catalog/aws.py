@@ -39,17 +39,22 @@ _ALSO_REVEAL = frozenset(
     wickr:get-opentdf-config appsync:list-api-keys evs:get-environment interconnect:get-connection
     iot-managed-integrations:get-managed-thing location:describe-key storagegateway:describe-chap-credentials
     marketplace-agreement:get-agreement-entitlements workspaces-thin-client:get-environment
-    workspaces-thin-client:list-environments""".split()
+    workspaces-thin-client:list-environments route53domains:retrieve-domain-auth-code
+    apigateway:get-usage-plan-key apigateway:get-usage-plan-keys ecr:get-login wafv2:list-api-keys
+    invoicing:get-procurement-portal-preference pinpoint:get-gcm-channel
+    pinpoint:get-baidu-channel iotwireless:get-wireless-device
+    directconnect:describe-router-configuration""".split()
 )
 # Unless a query picks other fields, their answers hold an application's variables or start-up script.
 _HOLD_VARIABLES = frozenset(
     """lambda:get-function lambda:get-function-configuration lambda:list-functions apprunner:describe-service
     elasticbeanstalk:describe-configuration-settings ec2:describe-launch-template-versions
-    ec2:get-launch-template-data""".split()
+    ec2:get-launch-template-data lightsail:get-container-services""".split()
 )
 # Verbs that only AWS has, or that elsewhere may change something.
 _ONLY_READS = re.compile(
     r"(calculate|is|batch-is|transact-get)-.*|simulate-.*-policy|decode-authorization-message|test-dns-answer"
+    r"|generate-credential-report"
     r"|select-(object-content|(aggregate-)?resource-config)"
 )
 _DESTROYS = frozenset(("schedule-key-deletion", "close-account", "release-address", "deregister-image"))
@@ -91,7 +96,7 @@ def _operation(call: Invocation) -> Iterator[Effect]:
     if area == "s3api" and operation in ("get-object", "get-object-torrent", "select-object-content"):
         yield from map(Write, call.operands[-1:])
     elif words[2:]:
-        yield from screening.of_operand(words[-1])  # An answer that is a stream goes to a file.
+        yield from screening.of_output(words[-1])  # An answer that is a stream goes to a file.
 
 
 def _of_flags(call: Invocation) -> Iterator[Effect]:

@@ -6,7 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from shall.effects import Deed, Effect, Mirror
-from shall.programs.shapes import NOTHING, OUTPUTS, Table, builder, command, output, subcommands, tool, worker
+from shall.programs.shapes import (
+    NOTHING,
+    OUTPUTS,
+    Table,
+    builder,
+    command,
+    output,
+    scaffold,
+    subcommands,
+    tool,
+    worker,
+)
 from shall.programs.spec import Invocation, Program, add_to
 from shall.programs.targets import TESTS
 
@@ -37,7 +48,7 @@ _FRAMEWORK: Table = {
     "dev develop serve start preview watch": Deed.SERVE,
     "generate g check lint sync prepare typecheck typegen analyze optimize clean clear inspect routes":
         Deed.WORK,
-    "new init": command(Deed.WORK, operands=(add_to,)),
+    "new init": command(Deed.WORK, refine=scaffold()),
     "test e2e": TESTS,
     "add update upgrade": Deed.INSTALL,
     "info telemetry": NOTHING,

@@ -36,11 +36,12 @@ def _azure(call: Invocation) -> Iterator[Effect]:
     words = [*call.path[1:], *call.operands]
     pairs = set(itertools.pairwise(words))
     shows_keys = pairs & {("keys", "list"), ("keys", "show"), ("appsettings", "list"), ("secrets", "list")}
-    if shows_keys or ("api-key", "list") in pairs:
+    has_values = words[:1] not in (["keyvault"], ["ad"]) and {("key", "list"), ("credential", "list")} & pairs
+    if shows_keys or has_values or ("api-key", "list") in pairs or words[:3] == ["iot", "hub", "policy"]:
         yield Deed.REVEAL_SECRET
     elif pairs & {("keys", "renew"), ("keys", "set")}:
         yield Deed.CHANGE_ACCESS
-    elif pairs & {("run-command", "list"), ("run-command", "show")} and words[2:3] in (["list"], ["show"]):
+    elif words[1:2] in (["run-command"], ["share"]) and words[2:] in (["list"], ["show"]):
         yield Deed.QUERY
     else:
         yield from by_verb("search lock tag config")(call)
@@ -66,7 +67,7 @@ PROGRAMS = (
             "config": {"set unset": _gcloud_setting, "configurations": {"activate": _gcloud_setting}},
             "auth": {
                 "login revoke activate-service-account configure-docker": Deed.CHANGE_MACHINE,
-                "describe": Deed.REVEAL_SECRET,
+                "describe docker-helper git-helper": Deed.REVEAL_SECRET,
             },
             "components": {"install update remove": Deed.INSTALL_GLOBALLY},
             "container": {"clusters": {"get-credentials": _JOINS_CLUSTER}},
@@ -77,8 +78,9 @@ PROGRAMS = (
             "storage": STORE,
             "kms": {"decrypt asymmetric-decrypt raw-decrypt": Deed.REVEAL_SECRET},
             "topic": NOTHING,
+            "dlp": {"datasources": Deed.CHANGE_SERVICE},  # Each inspection is a job that it starts.
         },
-        groups="run deploy", values="--configuration", dry_run="--dry-run", targets=gcloud,
+        groups="run deploy transfer", values="--configuration", dry_run="--dry-run", targets=gcloud,
         examples={
             "gcloud run services list": [Deed.QUERY, _GCLOUD],
             "gcloud run deploy list": [Deed.DEPLOY, _GCLOUD],

@@ -127,7 +127,8 @@ _RUN = command(
 )
 _BUILD = command(
     Deed.CONTAINERS, values="-t --tag -f --file --build-arg --target --platform",
-    when={"--push": Deed.PUBLISH}, options={"-o --output --cache-to": _build_output, "--set": _baked},
+    when={"--push": Deed.PUBLISH}, options={"-o --output --cache-to": _build_output, "--set": _baked,
+        "--allow": lambda name: Unknown(f"the entitlement {name}")},
 )
 _SAVE = command(Deed.CONTAINERS, options={"-o --output": Write})
 _REMOVE = command(switches="-f --force -l", values="-t --time -s --signal", refine=_named_containers)
@@ -145,11 +146,11 @@ _COMPOSE: Table = {
     "push publish": Deed.PUBLISH,
 }
 _CONTAINER: Table = {
-    "ps ls list logs top port stats diff wait": NOTHING,
+    "ps ls list logs top port stats diff wait exists": NOTHING,
     "inspect": _INSPECT,
     "run create exec": _RUN,
-    "start pause unpause rename update commit": Deed.CONTAINERS,
-    "stop kill restart rm": _REMOVE,
+    "start unpause rename commit": Deed.CONTAINERS,
+    "stop kill restart rm pause update": _REMOVE,
     "cp": _copy,
     "export": _SAVE,
     "attach": Deed.INTERACTIVE,
@@ -161,7 +162,7 @@ _IMAGE: Table = {
     "save": _SAVE,
     "push": Deed.PUBLISH,
 }
-_LOOK = {"ls list inspect": NOTHING}
+_LOOK = {"ls list inspect exists tree": NOTHING}
 _SWARM = group({
     "join-token unlock-key": Deed.REVEAL_SECRET,
     "ls ps inspect logs services config": Deed.QUERY,
@@ -187,7 +188,8 @@ PROGRAMS = (
                 "rm stop": _REMOVE,
                 "prune": _prune,
             },
-            "system": {"df info events": NOTHING, "prune": _prune, "reset": Deed.DESTROY_DATA},
+            "system": {"df info events": NOTHING, "prune": _prune, "reset": Deed.DESTROY_DATA,
+                "connection": _LOOK},
             "buildx builder": {
                 **_LOOK,
                 "du version": NOTHING,

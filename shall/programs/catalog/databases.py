@@ -115,6 +115,20 @@ def _mongo(call: Invocation) -> Iterator[Effect]:
         yield Deed.INTERACTIVE
 
 
+def _cypher(call: Invocation) -> Iterator[Effect]:
+    text = " ".join(call.operands) or call.stdin
+    if call.has("-f --file"):
+        yield Unknown(f"the script {call.value('-f --file')}")
+    elif text is None:
+        yield Deed.INTERACTIVE
+    elif re.search(r"(?i)\b(delete|drop)\b", text):
+        yield Deed.DESTROY_DATA
+    else:
+        reads = re.match(r"(?i)\s*(match|return|show)\b", text) and not marks.is_opaque(text)
+        changes = re.search(r"(?i)\b(create|merge|insert|set|remove|call|load|foreach)\b|;\s*\S|apoc", text)
+        yield Deed.QUERY if reads and not changes else Deed.CHANGE_DATA
+
+
 def _admin(call: Invocation) -> Iterator[Effect]:
     for word in call.operands:
         if word == "drop":
@@ -185,9 +199,11 @@ PROGRAMS = (
         "pg_dump pg_dumpall", Deed.QUERY, values=_POSTGRES, options={"-f --file": output_file},
         targets=_POSTGRES_SERVER,
     ),
+    screened("mongodump", Deed.QUERY, values=_MONGO, options={"-o --out": output}, targets=_MONGO_SERVER),
+    screened("mongoexport", Deed.QUERY, values=_MONGO, options={"-o --out": Write}, targets=_MONGO_SERVER),
     screened(
-        "mongodump mongoexport", Deed.QUERY, values=_MONGO, options={"-o --out": output},
-        targets=_MONGO_SERVER,
+        "cypher-shell", values="-a --address -u --username -p --password -d --database -f --file --format",
+        refine=_cypher, targets=server("-a --address", "", "NEO4J_URI", "NEO4J_ADDRESS"),
     ),
     screened(
         "mysqldump mariadb-dump", Deed.QUERY, values=_MYSQL, glued="-p", options={"-r --result-file": Write},
@@ -257,7 +273,7 @@ PROGRAMS = (
     ),
     screened("kafka-console-consumer kafka-console-consumer.sh", Deed.QUERY),
     screened("kafka-delete-records kafka-delete-records.sh", Deed.DESTROY_DATA),
-    service("rabbitmqctl rpk nats etcdctl", values="-p -n -s"),
+    service("rabbitmqctl rpk nats etcdctl", {"cluster_status": Deed.QUERY}, values="-p -n -s"),
     # Getting a message may take it off its queue.
     service("rabbitmqadmin", {"get": Deed.CHANGE_SERVICE}),
 )

@@ -7,6 +7,7 @@ from shall.effects import Connect, Deed, Effect, Read, Unknown, Write
 from shall.programs import screening
 from shall.programs.shapes import (
     NOTHING,
+    builder,
     formatter,
     linter,
     output,
@@ -71,9 +72,10 @@ PROGRAMS = (
         check="--check --diff -lint -dry", single_dash=True,
     ),
     tool("rumdl taplo sqlfluff buf tombi cue", {
-        "check lint parse rules rule explain config get vet eval export breaking build generate dep ls-files":
+        "check lint parse rules rule explain config get vet eval export breaking build dep ls-files":
             linter(values="-d --disable --dialect --against"),
         "fmt format fix": formatter(),
+        "generate": builder("", "-o --output", only_with="--clean"),
         "push": Deed.PUBLISH,
     }),
     tool("spectral redocly swagger-cli openapi-generator openapi-generator-cli asyncapi", {

@@ -49,8 +49,9 @@ _VERSION_MANAGER: Table = {
     deactivate""": NOTHING,
     "local pin set": command(Deed.WORK, when={"-u --home -p --parent --global": Deed.CHANGE_MACHINE}),
     "exec": runs(switches="--silent", values="--using"),
-    "install uninstall plugin alias default": Deed.CHANGE_MACHINE,
-    "global": bare(NOTHING, Deed.CHANGE_MACHINE),
+    "install uninstall default": Deed.CHANGE_MACHINE,
+    "plugin": group({"list": NOTHING}, does=Deed.CHANGE_MACHINE),
+    "global alias": bare(NOTHING, Deed.CHANGE_MACHINE),
 }
 
 PROGRAMS = (
@@ -68,7 +69,8 @@ PROGRAMS = (
                 "ls list get": NOTHING,
             }, refine=bare(NOTHING, Deed.CHANGE_MACHINE)),
             "trust": command(Deed.CHANGE_MACHINE, when={"--show": NOTHING}),
-            "uninstall prune cache set unset": Deed.CHANGE_MACHINE,
+            "cache": group({"path": NOTHING}, does=Deed.CHANGE_MACHINE),
+            "uninstall prune set unset": Deed.CHANGE_MACHINE,
             "env e": Unknown("the project's variables, which may hold secrets"),
             "self-update": Deed.INSTALL_GLOBALLY,
             "implode": Deed.DISRUPT_MACHINE,

@@ -17,6 +17,7 @@ from shall.effects import (
     Write,
     marks,
 )
+from shall.programs.catalog import git_arguments
 from shall.programs.shapes import output_file
 from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, run_shell
 
@@ -129,9 +130,14 @@ def _list(call: Invocation) -> Iterator[Effect]:
     yield Prints("".join(f"{name}\n" for name in (*names, *call.operands)))
 
 
-def _truncate(path: str) -> list[Effect]:
+def _truncate(call: Invocation) -> Iterator[Effect]:
     """Emptying all that a glob matches loses as much as deleting it."""
-    return [Write(path), Delete(path)] if "*" in path or marks.BELOW in path else [Write(path)]
+    for path in call.operands:
+        if call.value("-s --size").startswith(("+", ">")):
+            yield add_to(path)
+        else:
+            yield Write(path)
+            yield from [Delete(path)] if "*" in path or marks.BELOW in path else []
 
 
 def _patch(call: Invocation) -> Iterator[Effect]:
@@ -140,7 +146,7 @@ def _patch(call: Invocation) -> Iterator[Effect]:
     is_saved = call.fed_by_file or not "".join(
         [*call.values("-i --input"), *call.operands[1:]] or "-"
     ).startswith(("-", "/dev/"))
-    yield edit(path) if is_saved or not call.has("-R --reverse") else Write(path, "unpack")
+    yield edit(path) if is_saved or not git_arguments.takes_back(call) else Write(path, "unpack")
 
 
 PROGRAMS = (
@@ -189,7 +195,7 @@ PROGRAMS = (
         "rimraf del del-cli premove trash trash-put", any_flag=True, dry_run="--dry-run", operands=delete_tree
     ),
     Program(
-        "truncate fallocate", any_flag=True, values="-s --size -l --length -r --reference", operands=_truncate
+        "truncate fallocate", any_flag=True, values="-s --size -l --length -r --reference", refine=_truncate
     ),
     Program(
         "cp gcp install",

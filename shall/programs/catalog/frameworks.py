@@ -7,10 +7,11 @@ from shall.programs.shapes import (
     Refine,
     Table,
     command,
+    exposed,
     formatter,
     named_task,
     named_tasks,
-    output,
+    output_file,
     screened,
     tester,
     tool,
@@ -71,7 +72,7 @@ PROGRAMS = (
             "check": command(Deed.WORK, switches="--deploy"),
             """makemigrations showmigrations sqlmigrate sqlflush squashmigrations collectstatic
             startapp startproject makemessages compilemessages inspectdb show_urls""": Deed.WORK,
-            "dumpdata": command(Deed.QUERY, options={"-o --output": output}),
+            "dumpdata": command(Deed.QUERY, options={"-o --output": output_file}),
             "migrate": command(refine=_django_migrate, dry_run="--plan --check"),
             "loaddata createsuperuser changepassword": Deed.CHANGE_DATA,
             "flush reset_db reset_schema": Deed.DESTROY_DATA,
@@ -89,7 +90,11 @@ PROGRAMS = (
         },
     ),
     tool("flask quart", {
-        "run": Deed.SERVE,
+        # Its debugger runs the code that it is sent.
+        "run": command(
+            Deed.SERVE, switches="--debug --debugger", values="-h --host",
+            refine=lambda call: exposed("-h --host")(call) if call.has("--debug --debugger") else [],
+        ),
         "db": _FLASK_MIGRATE,
         "shell": console("python", ""),
     }, values="-A --app -e --env-file", flags_end_at=0, refine=named_task,

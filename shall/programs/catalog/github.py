@@ -19,7 +19,7 @@ _CONVERSATION_MUTATION = re.compile(
     r"(un)?resolveReviewThread|(add|update|submit)\w*(Comment|Review|Reply|Thread|Reaction|SubIssue|Labelable)"
     r"|(create|update)(Issue|PullRequest)|markPullRequestReadyForReview|minimizeComment|requestReviews"
 )
-_READS = "list ls view status checks diff watch get verify check item-list field-list"
+_READS = "list ls view status checks diff watch get search verify verify-asset check item-list field-list"
 
 
 def _api(call: Invocation) -> Iterator[Effect]:
@@ -33,6 +33,8 @@ def _api(call: Invocation) -> Iterator[Effect]:
         )
     elif method == "GET":
         yield Connect(url, body=" ".join(fields))
+    elif {"event=APPROVE", "state=closed"} & set(fields):
+        yield Deed.CHANGE_SERVICE  # As `gh pr review --approve` and `gh pr close` are.
     elif method != "DELETE" and _CONVERSATION.search(endpoint):
         yield Deed.COLLABORATE
     elif re.search(r"/merges?$", endpoint):
@@ -88,7 +90,8 @@ def _posts(names: str, **fields: Any) -> Program:
 
 
 def _download(call: Invocation) -> Iterator[Effect]:
-    yield from (Connect("github.com"), add_to(call.value("-D --dir", ".")))
+    folder = call.value("-D --dir", ".")
+    yield from (Connect("github.com"), Write(folder, "unpack") if call.has("--clobber") else add_to(folder))
     yield from map(Write if call.has("--clobber") else add_to, call.values("-O --output"))
 
 
@@ -151,8 +154,7 @@ GH = Program(
         _group(
             "run",
             Program("download", values="-D --dir", refine=_download),
-            ("rerun", Deed.COLLABORATE),
-            ("cancel", Deed.CHANGE_SERVICE),
+            ("rerun cancel", Deed.CHANGE_SERVICE),
             ("delete", Deed.DESTROY_SERVICE),
         ),
         _group("workflow", ("run enable disable", Deed.CHANGE_SERVICE)),

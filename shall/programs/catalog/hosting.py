@@ -99,6 +99,8 @@ PROGRAMS = (
     service("fly flyctl", {
         "ssh": {"console": command(values="-C --command", refine=_on_host)},
         "scale": {"show": Deed.QUERY},
+        "redis": {"status": Deed.REVEAL_SECRET},
+        "platform": Deed.QUERY,
         "secrets": {"unset": Deed.DESTROY_SERVICE},
         "auth": {"token": Deed.REVEAL_SECRET},
         "tokens": {"create": Deed.REVEAL_SECRET},
@@ -133,10 +135,10 @@ PROGRAMS = (
     service("supabase", {
         "start": Deed.CONTAINERS,
         "stop": command(Deed.CONTAINERS, when={"--no-backup": Deed.DESTROY_DATA}),
-        "init gen test link": Deed.WORK,
+        "init gen test link services": Deed.WORK,
         "inspect": Deed.QUERY,
         "db": {
-            "diff lint dump pull": Deed.QUERY,
+            "diff lint dump pull": command(Deed.QUERY, switches="--linked"),
             "start": Deed.CONTAINERS,
             "push": _MIGRATE_HOSTED,
             "reset": Deed.DESTROY_DATA,
@@ -163,7 +165,7 @@ PROGRAMS = (
         "build": command(Deed.CHANGE_SERVICE, when={"--local": Deed.WORK, "--auto-submit": Deed.PUBLISH}),
         "submit update": Deed.PUBLISH,
         "env:get": Deed.REVEAL_SECRET,
-    }, groups="build update"),
+    }, groups="build update submit"),
     service("stripe", {"listen": Deed.SERVE, "config": Deed.REVEAL_SECRET}, values="-d"),
     service("shopify", {"theme app": {"dev": Deed.SERVE, "check build": Deed.WORK, "push": Deed.DEPLOY}}),
     service(
@@ -173,13 +175,16 @@ PROGRAMS = (
         values="-a -o", dry_run="--dry-run",
     ),
     service("dokku", {"config config:show config:get config:export": Deed.REVEAL_SECRET}),
-    service("airflow", {"connections variables": {"get list export": Deed.REVEAL_SECRET}}, values="-o"),
+    service(
+        "airflow", {"connections variables config": {"get list export": Deed.REVEAL_SECRET}}, values="-o",
+    ),
     service("influx", {"auth": {"list ls find": Deed.REVEAL_SECRET}}, values="-o"),
     service("amplify eb chalice ecs-cli", values="-a -o", dry_run="--dry-run", targets=aws),
     tool("hf huggingface-cli", {
         "download": command(Deed.QUERY, options={"--local-dir": add_to}),
         "whoami env scan-cache": Deed.QUERY,
         "auth": {"whoami list": Deed.QUERY},
+        "models datasets spaces cache": {"ls list info scan": Deed.QUERY},
         "upload upload-large-folder": command(Deed.PUBLISH, operands=(None, read_tree)),
         "repo repo-files": {"create": Deed.CHANGE_SERVICE, "delete": Deed.DESTROY_SERVICE},
     }),
@@ -194,6 +199,7 @@ PROGRAMS = (
     tool("tailscale", {
         "status ip netcheck ping whois version": Deed.QUERY,
         "ssh": passes_on(),
+        "dns exit-node": {"status list query": Deed.QUERY},
         "serve funnel": group({"status": NOTHING}, does=Deed.LISTEN),
         "up set login switch": Deed.CHANGE_MACHINE,
         "down logout": Deed.DISRUPT_MACHINE,

@@ -63,7 +63,9 @@ _TERRAFORM: Table = {
     "init get": command(Deed.WORK, when={"-migrate-state -force-copy": Deed.CHANGE_SERVICE}),
     "validate graph modules metadata": Deed.WORK,
     "providers": group({"mirror": command(Deed.WORK, operands=add_to)}, does=Deed.WORK),
-    "console": lambda call: [Deed.REVEAL_SECRET if "nonsensitive" in (call.stdin or "") else Deed.WORK],
+    "console": lambda call: [
+        Deed.REVEAL_SECRET if re.search("nonsensitive|password|secret|token", call.stdin or "") else Deed.WORK
+    ],
     "fmt hclfmt": formatter(check="-check", values="-write"),
     "plan": command(Deed.QUERY, switches="-destroy", options={"-out": output}),
     "show output": command(switches="-json -raw -no-color -show-sensitive", refine=_output),
@@ -103,6 +105,7 @@ PROGRAMS = (
             "destroy down dn": Deed.DESTROY_SERVICE,
             "refresh import cancel": Deed.CHANGE_SERVICE,
             "install new": Deed.INSTALL,
+            "plugin": {"ls": NOTHING},
             "stack": group({
                 "ls output history graph export": Deed.QUERY,
                 "select init rename import": Deed.CHANGE_SERVICE,
@@ -115,7 +118,8 @@ PROGRAMS = (
         when={"--show-secrets": Deed.REVEAL_SECRET},
     ),
     tool("cdk cdktf cdk8s sst sam serverless sls", {
-        "synth synthesize build package validate init get print doctor context types": worker(""),
+        "synth synthesize build package validate init get doctor context types": worker(""),
+        "print": Unknown("the settings with their variables filled in, which may hold secrets"),
         "diff ls list info logs traces metrics": Deed.QUERY,
         "local offline": Deed.SERVE,
         "secret secrets": {"list get": Deed.REVEAL_SECRET},

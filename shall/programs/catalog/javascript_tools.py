@@ -14,12 +14,23 @@ from shall.programs.shapes import (
     output,
     output_folder,
     plain,
+    scaffold,
     screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, Program, add_to, delete_tree, edit, read_tree, run_shell, wrapper
+from shall.programs.spec import (
+    Invocation,
+    Program,
+    add_to,
+    built,
+    delete_tree,
+    edit,
+    read_tree,
+    run_shell,
+    wrapper,
+)
 from shall.programs.targets import TESTS
 
 
@@ -81,7 +92,10 @@ PROGRAMS = (
         "show-trace merge-reports codegen screenshot pdf open": Deed.WORK,
         "show-report": Deed.SERVE,
         # Browsers go into Playwright's own cache; their system libraries are installed as root.
-        "install": command(Deed.INSTALL, when={"--with-deps": Deed.INSTALL_GLOBALLY}),
+        "install": command(
+            Deed.INSTALL, when={"--with-deps": Deed.INSTALL_GLOBALLY},
+            operands=lambda name: Deed.INSTALL_GLOBALLY if re.match(r"chrome\b|msedge", name) else NOTHING,
+        ),
         "install-deps": Deed.INSTALL_GLOBALLY,
     }, options=OUTPUTS, dry_run="--dry-run"),
     tool("cypress", {"run open": TESTS, "verify info": Deed.WORK, "install": Deed.INSTALL}),
@@ -94,7 +108,7 @@ PROGRAMS = (
         Deed.INSTALL, values="-t --template", refine=_scaffold,
     ),
     tool("shadcn shadcn-ui shadcn-vue shadcn-svelte sv", {
-        "add init create": Deed.INSTALL,
+        "add init create": command(Deed.INSTALL, refine=scaffold("-o --overwrite", "-c --cwd")),
         "diff view search list info check": Deed.QUERY,
     }),
     tool("expo", {
@@ -129,7 +143,7 @@ PROGRAMS = (
     screened(
         "semantic-release release-it np bumpp clean-publish", Deed.PUBLISH, dry_run="--dry-run --preview",
     ),
-    worker("standard-version commit-and-tag-version conventional-changelog", {"-o": edit}),
+    worker("standard-version commit-and-tag-version conventional-changelog", {"-o": built}),
     screened("chromatic", Deed.DEPLOY, dry_run="--dry-run"),
     plain("gh-pages surge", Deed.DEPLOY),
     tool("vsce ovsx web-ext", {

@@ -46,6 +46,8 @@ def _get(call: Invocation) -> Iterator[Effect]:
     )
     shows_values = call.value("-o --output", "wide") not in ("wide", "name") or call.has("--template --raw")
     yield Deed.REVEAL_SECRET if secrets and shows_values else Deed.QUERY
+    if re.search(r"/(proxy|exec|attach)\b(?!/(metrics|stats|healthz))", call.value("--raw")):
+        yield Unknown("a request that the cluster passes on")
 
 
 def _describe(call: Invocation) -> Iterator[Effect]:
@@ -117,6 +119,8 @@ PROGRAMS = (
             "argo": {"rollouts": {"get list status": Deed.QUERY, "promote undo": Deed.DEPLOY}},
             "whoami": command(Deed.QUERY, when={"-t --show-token": Deed.REVEAL_SECRET}),
             "plugin krew": {"list search": NOTHING},
+            "tree": Deed.QUERY,
+            "ctx": _use_context,
             "logs": command(Deed.QUERY, switches="-f -p"),
             "kustomize completion options": Deed.WORK,
             "auth": {"can-i whoami": Deed.QUERY, "reconcile": Deed.CHANGE_ACCESS},
@@ -218,7 +222,7 @@ PROGRAMS = (
     tool("kompose", {"convert": worker("", {"-o": output})}),
     service(
         "flux istioctl linkerd cilium velero argo tkn kn clusterctl kapp cmctl vcluster",
-        {"build analyze proxy-status proxy-config": Deed.QUERY}, groups="restore schedule",
+        {"build analyze trace proxy-status proxy-config": Deed.QUERY}, groups="restore schedule",
         values=f"{_PLACE} -f -o", dry_run="--dry-run", targets=_CLUSTER,
     ),
     service("eksctl", values="-n -f -o", dry_run="--dry-run", targets=aws),

@@ -16,6 +16,7 @@ from shall.programs.shapes import (
     group,
     linter,
     output,
+    scaffold,
     screened,
     tester,
     tool,
@@ -187,7 +188,10 @@ PROGRAMS = (
 
     tool("dotnet", {
         "build restore clean pack publish msbuild sln build-server": worker("", {"-o": output}),
-        "new": worker("", {"-o": output}, subcommands=[Program("install uninstall", Deed.INSTALL_GLOBALLY)]),
+        "new": worker(
+            "", {"-o": output}, refine=scaffold("--force", "-o --output"),
+            subcommands=[Program("install uninstall", Deed.INSTALL_GLOBALLY)],
+        ),
         "test vstest": tester("", {"-o": output}),
         "run watch": command(
             values="--project -c --configuration --launch-profile", refine=_program_of_project,
@@ -201,6 +205,7 @@ PROGRAMS = (
             "run": command(flags_end_at=0, refine=_dotnet_other),
             "install update uninstall": command(Deed.INSTALL, when={"-g --global": Deed.INSTALL_GLOBALLY}),
         },
+        "sdk": {"check": NOTHING},
         "workload": group({"list search": NOTHING}, does=Deed.INSTALL_GLOBALLY),
         "nuget": {"list why": NOTHING, "push": Deed.PUBLISH, "delete": Deed.DESTROY_SERVICE},
         "user-secrets": {
@@ -223,7 +228,9 @@ PROGRAMS = (
 
     tool("dart flutter", {
         "analyze build compile clean doc gen-l10n precache": Deed.WORK,
-        "create": command(Deed.WORK, values="--org --platforms --project-name", operands=(add_to,)),
+        "create": command(
+            Deed.WORK, values="--org --platforms --project-name", refine=scaffold("--force --overwrite"),
+        ),
         "test drive": TESTS,
         "run": _DART_RUN,
         "format": formatter(values="-l --line-length -o"),
@@ -232,6 +239,7 @@ PROGRAMS = (
         "pub packages": {
             "get upgrade downgrade add remove": Deed.INSTALL,
             "outdated deps": NOTHING,
+            "cache": {"list": NOTHING},
             "run": _DART_RUN,
             "global": Deed.INSTALL_GLOBALLY,
             "publish": command(Deed.PUBLISH, dry_run="-n --dry-run"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from shall.effects import Deed, Effect, Run, RunCode, RunFile, Target
 from shall.effects.intent import suggests_production
-from shall.programs.shapes import NOTHING, Table, command, tool
+from shall.programs.shapes import NOTHING, Table, bare, command, group, private_server, tool
 from shall.programs.spec import Invocation
 from shall.programs.targets import project_database
 
@@ -47,7 +47,7 @@ _STEPS: Table = {
 PROGRAMS = (
     tool("prisma", {
         "generate format validate init debug": Deed.WORK,
-        "studio dev": Deed.SERVE,
+        "studio dev": private_server("", "-n --hostname"),
         "migrate": {
             "status diff": Deed.QUERY,
             "dev deploy": Deed.MIGRATE,
@@ -65,7 +65,7 @@ PROGRAMS = (
         targets=project_database("--url")),
     tool("drizzle-kit", {
         "generate check up pull introspect export": Deed.WORK,
-        "studio": Deed.SERVE,
+        "studio": private_server("", "--host"),
         "migrate": Deed.MIGRATE,
         "push push:pg push:mysql push:sqlite": command(Deed.CHANGE_DATA, when={"--force": Deed.DESTROY_DATA}),
         "drop": Deed.CHANGE_DATA,
@@ -122,5 +122,13 @@ PROGRAMS = (
         "schema": {"inspect diff fmt": Deed.QUERY, "apply": Deed.CHANGE_DATA, "clean": Deed.DESTROY_DATA},
     }, values="-D --database-url -u --url --endpoint --env", dry_run="--dry-run",
         targets=project_database("-D --database-url -u --url --endpoint")),
+    tool("kysely graphile-migrate", {
+        "migrate:make init": Deed.WORK,
+        "migrate:list status": Deed.QUERY,
+        "migrate:latest migrate:up": Deed.MIGRATE,
+        "migrate": group({"latest up": Deed.MIGRATE}, refine=bare(Deed.MIGRATE, Deed.CHANGE_DATA)),
+        "migrate:down migrate:rollback seed:run": _STEP_BACK,
+        "reset": Deed.DESTROY_DATA,
+    }, targets=project_database()),
     tool("sqlc", {"generate compile vet diff init": Deed.WORK, "verify": NOTHING}),
 )

@@ -50,6 +50,7 @@ def _curl(call: Invocation) -> Iterator[Effect]:
     relays += [":".join(route.split(":")[2:]) for route in call.values("--resolve --connect-to")]
     yield from _requests([*filter(None, relays)], call.value("-X --request", implied), sent, headers, logins)
     folder = call.value("--output-dir")
+    yield from map(Write, re.findall(r"%output\{>?>?([^}]*)\}", call.value("-w --write-out")))
     for path in call.values("-o --output"):
         keeps = call.has("--no-clobber --skip-existing")
         yield from [] if path == "-" else [Write(posixpath.join(folder, path), "add" if keeps else "replace")]
@@ -125,7 +126,7 @@ def _ssh_option(option: str) -> Effects:
 
 
 def _ssh(call: Invocation) -> Iterator[Effect]:
-    if call.has("-G -V") or not call.operands:
+    if call.has("-G -V -Q") or not call.operands:
         return
     host, *words = call.operands
     # ssh goes on reading flags after the host.
@@ -149,7 +150,8 @@ def _transfer(call: Invocation) -> Iterator[Effect]:
     mirrors = any(flag.startswith("--del") for flag, _ in call.flags)
     for source in sources:
         if remote := _REMOTE_PATH.match(source):
-            yield from (Connect(remote[1]), Read(source[remote.end() :]))
+            # Like git's version, the host's is not the file of that name here.
+            yield from (Connect(remote[1]), Read(source[remote.end() :], committed=True))
         else:
             yield Read(source, recursive=True)
             yield from [delete_tree(source)] if call.has("--remove-source-files") else []
@@ -224,7 +226,7 @@ PROGRAMS = (
     Program(
         "ssh autossh mosh",
         switches=_SSH_SWITCHES,
-        values="-p -i -l -J -F -L -R -D -b -c -m -S -O",
+        values="-p -i -l -J -F -L -R -D -b -c -m -S -O -Q",
         options={"-o": _ssh_option, "-E": add_to},
         flags_end_at=0,
         refine=_ssh,

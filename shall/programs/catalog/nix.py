@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from shall.effects import Deed, Effect, Run, RunTask, Unknown
-from shall.programs.shapes import NOTHING, after_dashes, command, group, linter, plain, runs, screened, tool
+from shall.programs.shapes import (
+    NOTHING,
+    after_dashes,
+    bare,
+    command,
+    group,
+    linter,
+    plain,
+    runs,
+    screened,
+    tool,
+)
 from shall.programs.spec import Invocation, add_to, edit, run_shell
 from shall.programs.targets import TESTS
 
@@ -51,6 +62,7 @@ def _rebuild(call: Invocation) -> Iterator[Effect]:
 
 
 # fmt: off
+_ALL_SETTINGS = Unknown("all the settings, which may hold access tokens")
 _BUILD = command(Deed.WORK, options={"-o --out-link": add_to})
 
 PROGRAMS = (
@@ -66,7 +78,8 @@ PROGRAMS = (
                 "init new": command(Deed.WORK, values="-t --template", operands=add_to),
             },
             "search path-info why-depends hash show-derivation derivation nar realisation doctor": NOTHING,
-            "show-config config": NOTHING,
+            "show-config": _ALL_SETTINGS,
+            "config": {"check": NOTHING, "show": bare(_ALL_SETTINGS, NOTHING)},
             "registry": group({"list": NOTHING}, does=Deed.CHANGE_MACHINE),
             "profile": group({"list history diff-closures": NOTHING}, does=Deed.INSTALL_GLOBALLY),
             "store": {

@@ -10,6 +10,7 @@ from shall.programs.shapes import (
     bare,
     command,
     formatter,
+    group,
     linter,
     named_task,
     passes_on,
@@ -36,7 +37,8 @@ PROGRAMS = (
         "show info outdated why why-not depends prohibits licenses search audit diagnose status": NOTHING,
         "run run-script": command(flags_end_at=0, refine=named_task),
         "exec": runs(in_project=True),
-        "global self-update selfupdate": Deed.INSTALL_GLOBALLY,
+        "global": group({"show info outdated": NOTHING}, does=Deed.INSTALL_GLOBALLY),
+        "self-update selfupdate": Deed.INSTALL_GLOBALLY,
         "config": command(Deed.WORK, when={"-g --global": Deed.CHANGE_MACHINE}, refine=_composer_setting),
     }, options={"-d --working-dir": Enter}, flags_end_at=0, refine=named_task),
     tool(
@@ -66,6 +68,7 @@ PROGRAMS = (
         "doctrine:migrations:migrate d:m:m": bare(Deed.MIGRATE, Deed.CHANGE_DATA),
         "doctrine:query:sql dbal:run-sql": database_shell,
         "debug:dotenv secrets:reveal": Deed.REVEAL_SECRET,
+        "debug:container": command(Deed.WORK, when={"--env-vars --env-var --parameters": Deed.REVEAL_SECRET}),
         "secrets:list": command(when={"-r --reveal": Deed.REVEAL_SECRET}),
     }, values="-e --env", flags_end_at=0, refine=named_task, targets=project_database(stage="-e --env")),
     tool("symfony", {

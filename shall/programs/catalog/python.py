@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from shall.effects import Deed, Effect, Enter, Run, RunCode, Unknown, marks
+from shall.programs import screening
 from shall.programs.shapes import (
     NOTHING,
     Table,
-    bare,
     command,
     env_file,
     formatter,
@@ -77,8 +77,15 @@ def _new_environment(call: Invocation) -> Iterator[Effect]:
 def _config(call: Invocation) -> Iterator[Effect]:
     if call.operands[1:]:
         yield from [] if call.has("--local") else [Deed.CHANGE_MACHINE]
-    elif re.search("token|password|http-basic", "".join(call.operands)):
+    elif call.has("-a --all") or re.search("token|password|http-basic", "".join(call.operands)):
         yield Deed.REVEAL_SECRET
+
+
+def _synchronise(call: Invocation) -> Iterator[Effect]:
+    if call.has("-g --global") or (call.path == ("rye", "install")):
+        yield Deed.INSTALL_GLOBALLY
+    else:
+        yield Deed.INSTALL if call.operands else Deed.WORK
 
 
 def _setup_py(call: Invocation) -> Iterator[Effect]:
@@ -92,6 +99,8 @@ def _build() -> Program:
         by_default = call.path[0] == "pdm" and not call.has("--no-clean")
         if by_default or call.has("--clean --clear"):
             yield from map(output_folder, call.values("-o --output --out-dir -d --dest"))
+        if call.path[0] == "hatch":
+            yield from (effect for path in call.operands for effect in screening.of_output(path))
 
     return worker("", {"-o -d": add_to}, refine=empties)
 
@@ -130,7 +139,7 @@ _GLOBAL_TOOL = command(Deed.INSTALL_GLOBALLY, operands=_own_package)
 _PUBLISH = command(Deed.PUBLISH, dry_run="--dry-run")
 _PROJECT_MANAGER: Table = {
     "add remove uninstall update upgrade": command(Deed.INSTALL, when={"-g --global": Deed.INSTALL_GLOBALLY}),
-    "install sync": bare(Deed.WORK, Deed.INSTALL),
+    "install sync": command(switches="-g --global", refine=_synchronise),
     "lock check export version fmt lint clean requirements verify use": worker("", {"-o": output}),
     "init new": command(Deed.WORK, operands=(add_to,)),
     "build": _build(),

@@ -8,7 +8,9 @@ from shall.programs.shapes import (
     NOTHING,
     OUTPUTS,
     command,
+    exposed,
     formatter,
+    group,
     linter,
     named_task,
     output,
@@ -94,6 +96,10 @@ PROGRAMS = (
         "cProfile profile pdb pyinstrument scalene kernprof trace", switches="-m -l -v --html --cli --count",
         values="-s --sort -r", options={"-o --outfile": Write}, flags_end_at=0, refine=_under_python,
     ),
+    Program(
+        "debugpy", switches="-m --wait-for-client", values="--listen", flags_end_at=0,
+        refine=lambda call: [*exposed("--listen")(call), *_under_python(call)],
+    ),
     screened("timeit", values="-s --setup -n --number -r --repeat -u --unit", refine=_snippet),
     screened(
         "tox", values="-e -f -m -c",
@@ -121,7 +127,9 @@ PROGRAMS = (
     }, values="--app"),
     tool("celery", {
         "worker beat flower": Deed.SERVE,
-        "inspect status report": Deed.QUERY,
+        "status": Deed.QUERY,
+        "inspect": group({"conf report": Deed.REVEAL_SECRET}, does=Deed.QUERY),
+        "report": Deed.QUERY,
         "purge": Deed.DESTROY_DATA,
         "call control": Deed.CHANGE_SERVICE,
     }, values="-A --app -b --broker"),

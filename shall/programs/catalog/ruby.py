@@ -13,12 +13,13 @@ from shall.programs.shapes import (
     linter,
     named_tasks,
     runs,
+    scaffold,
     screened,
     tester,
     tool,
     worker,
 )
-from shall.programs.spec import Invocation, add_to, edit
+from shall.programs.spec import Invocation, edit
 from shall.programs.targets import TEST_DATABASE, TESTS, project_database
 
 _PER_DATABASE = re.compile(r"db:(drop|reset|purge|setup|schema:load|migrate:reset|rollback)(?=:)")
@@ -68,7 +69,7 @@ PROGRAMS = (
         {
             "server s": Deed.SERVE,
             "test t": TESTS,
-            "new": command(Deed.WORK, operands=(add_to,)),
+            "new": command(Deed.WORK, refine=scaffold()),
             "generate g routes": Deed.WORK,
             "destroy d": (Deed.WORK, edit(".")),
             "runner r": _rails_runner,
@@ -98,6 +99,9 @@ PROGRAMS = (
     tool("gem", {
         "list search info query contents which env environment specification dependency outdated": NOTHING,
         "build unpack fetch": Deed.WORK,
+        "sources": command(
+            when={"-a --add -r --remove -c --clear-all --append --prepend": Deed.CHANGE_MACHINE}
+        ),
         "install i uninstall update cleanup pristine": Deed.INSTALL_GLOBALLY,
         "push yank": Deed.PUBLISH,
         "owner": Deed.CHANGE_ACCESS,

@@ -94,7 +94,7 @@ PROGRAMS = (
         "gpg gpg2",
         switches="""-a --armor --batch --yes -q --quiet --verify -k -K --list-keys --list-secret-keys
             --fingerprint --export --with-colons --with-fingerprint --show-keys --dearmor -e --encrypt -c
-            --symmetric -s --sign -b --detach-sign --clearsign --list-packets""",
+            --symmetric -s --sign -b --detach-sign --clearsign --list-packets --card-status""",
         values="-r --recipient -u --local-user --keyid-format --homedir --keyserver",
         options={"-o --output": output_file},
         when={

@@ -94,6 +94,8 @@ def _query(call: Invocation) -> Iterator[Effect]:
     in_place = call.path != ("jq",) and call.has("-i --inplace --in-place")
     rewrite = emptied if call.has("-n --null-input") else edit
     yield from map(rewrite if in_place else Read, words[1:])
+    if any("Config.Env" in word for word in words[:1]):
+        yield Unknown("a container's variables, which may hold secrets")
     if call.path == ("yq",) and call.has("-s") and call.operands[1:]:
         yield from (Unknown(f"the files that {word} names") for word in call.operands[:1] if '"' in word)
     if any(map(_WHOLE_ENVIRONMENT.search, [re.sub(r'"[^"\\]*"', "", word[:4000]) for word in words[:1]])):
