@@ -40,10 +40,14 @@ def write_config(path):
         raise ShallError(
             "no model to compare: set GEMINI_API_KEY, start Ollama, or run scripts/build-model.sh"
         )
+    # promptfoo would read a path as a template. It gets a number, and is later told the real prompt.
+    numbered = {f"prompt {number}": name for number, name in enumerate(prompts, 1)}
+    files = {number: _absolute(name) for number, name in numbered.items()}
     config |= {
-        "providers": [{"id": adapter, "label": label, "config": {"label": label}} for label in usable],
-        # promptfoo hands this to `call_api`, which builds the real prompt and reports it back.
-        "prompts": [{"raw": json.dumps({"prompt": _absolute(name)}), "label": name} for name in prompts],
+        "providers": [
+            {"id": adapter, "label": each, "config": {"label": each, "files": files}} for each in usable
+        ],
+        "prompts": [{"raw": number, "label": name} for number, name in numbered.items()],
         "tests": [
             {"vars": {"command": case.command, "expect": case.expect, "case": case.model_dump_json()}}
             for case in cases
@@ -54,7 +58,7 @@ def write_config(path):
 
 def call_api(prompt, options, context):
     case = evaluation.EvalCase.model_validate_json(context["vars"]["case"])
-    settings, examiner = _examiner(options["config"]["label"], json.loads(prompt)["prompt"])
+    settings, examiner = _examiner(options["config"]["label"], options["config"]["files"][prompt])
     try:
         trial = evaluation.run_trial(case, settings, os.environ, examiner)
     except evaluation.Halted as error:
@@ -97,8 +101,10 @@ def _is_usable(label, prompts, *, named):
         server_named = label.startswith("ollama/") and failure.absent and "OLLAMA_URL" in os.environ
         unused = failure.absent or not examiner.provider.is_set_up or failure.cause.startswith("has no model")
         if named or server_named or not unused:
-            raise ShallError(f"{label} {failure.cause}. {failure.remedy}") from None
-        print(f"Skipping {label}: it {failure.cause}.")
+            raise ShallError(
+                f"{label}: {examiner.provider.title} {failure.cause}. {failure.remedy}"
+            ) from None
+        print(f"Skipping {label}: {examiner.provider.title} {failure.cause}.")
         return False
     return True
 
