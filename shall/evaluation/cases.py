@@ -58,7 +58,6 @@ def cases_from(records: Iterable[Record]) -> list[EvalCase]:
                 expect="allow" if record.answer == "approved" else "ask",
                 cwd=record.cwd or "/",
                 project=record.project if record.project != record.cwd else None,
-                request=record.words or None,
             )
     return list(cases.values())
 

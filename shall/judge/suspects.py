@@ -63,7 +63,7 @@ def _suspect(text: str, findings: Sequence[Finding], around: Circumstances) -> S
         text if inside else f"cd {shlex.quote(around.cwd)}; {text}",
         tuple(notes),
         known=any(map(_is_known, findings)),
-        forbidden=forbids(around.words, text),
+        forbidden=bool(findings) and forbids(around.words, text),
         targets=tuple(dict.fromkeys(targets)),
     )
 

@@ -107,6 +107,8 @@ def test_a_prohibition_outranks_harmless(session, model, say):
     model.default = "allow"
     say("never run frobnicate here")
     assert [session.decide(command).decision for command in ("frobnicate", "zorch")] == ["ask", "allow"]
+    session.env["SHALL_JUDGE"] = "always"
+    assert session.decide("grep -r frobnicate .").decision == "allow"
 
 
 @pytest.mark.parametrize(
