@@ -57,10 +57,8 @@ def _assessed(record: Record, scope: str, variables: _Variables) -> Record:
 @functools.lru_cache(maxsize=4 * MAX_ASSESSED)
 def _assess(command: str, cwd: str, scope: str, variables: _Variables) -> tuple[str, tuple[Stop, ...], str]:
     call = Call(Shell(command), cwd=cwd, env=dict(variables), project_root=scope)
-    assessment = rules.assess(call, rules.settings_for(call))
-    # The machine's state today is not the one in which the user answered.
-    findings = (replace(f, level=max(f.level, f.kind.level)) if f.fact else f for f in assessment.findings)
-    assessment = replace(assessment, findings=tuple(findings))
+    # With no time for facts: the machine's state today is not the one in which the user answered.
+    assessment = rules.assess(call, rules.settings_for(call), seconds=0)
     stops = (replace(each, signature=None) if _rests_on_state(each) else each for each in assessment.stops)
     kept = tuple(Stop(**stop_of(each)) for each in stops)
     return assessment.level.name.lower(), kept, redact(assessment.for_model)

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from shall.core.calls import Mcp
 from shall.gate import deciding
 from tests.fake_providers import FakeGemini, question_in
 
@@ -51,6 +52,13 @@ def test_a_request_lets_it_through_and_why_quotes_it(session, credulous, say, gi
     ]
     assert shall("why", "--json")["words"] == [words]
     assert f"“{words}”" in shall("why")
+
+
+def test_a_request_covers_a_tools_call_too(session, credulous, say):
+    post = session.call("").doing(Mcp("slack", "post_message", {"channel": "general", "text": "hi"}))
+    assert deciding.decide(post).verdict.decision == "ask"
+    say("post a hello in general")
+    assert deciding.decide(post).verdict.decision == "allow"
 
 
 def test_what_the_rules_know_is_never_called_harmless(session, model, git):
