@@ -9,7 +9,7 @@ export CMD
 QUICK_AGENTS := copilot goose kimi pi
 AGENTS ?= $(QUICK_AGENTS) cline droid hermes kilo openclaw opencode openhands qwen vibe
 
-.PHONY: try test lint tools integration agents plugin toolchains soak mutate catalog bench eval picture
+.PHONY: try test lint tools integration agents plugin toolchains soak oracle mutate catalog bench eval picture
 
 try: .venv/installed
 	@PATH="$$PWD/$(BIN):$$PATH" sh scripts/try.sh
@@ -42,6 +42,10 @@ toolchains: .venv/dev-installed
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s tests/soak
+
+ORACLE_COMMANDS ?= 2000
+oracle: .venv/dev-installed
+	ORACLE_COMMANDS=$(ORACLE_COMMANDS) $(BIN)/pytest -q -s tests/integration/oracle
 
 mutate: .venv/mutate-installed
 	$(BIN)/python scripts/mutate.py

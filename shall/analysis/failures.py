@@ -69,6 +69,7 @@ def _mktemp_succeeds(run: Launcher, call: Invocation) -> bool:
     sure = (
         len(templates) <= 1
         and all("XXX" in posixpath.basename(template) for template in templates)
+        and "/" not in call.value("--suffix")
         and all(flag in _MKTEMP_FLAGS for flag, _ in call.flags)
         and run.state.value("TMPDIR") == run.trace.scene.variables.get("TMPDIR")
         and all(_can_make(run, path, run.state, parents=False) for path, _ in run.written)

@@ -115,7 +115,7 @@ class Launcher:
             in_secrets=self._in_secret_variables,
         )
         self.call, self.command.name = call, call.path
-        searches.note_search(self.trace, self.command.words, self.frame.stdin, effects)
+        searches.note_search(self.trace, self.command.words, self.frame.stdin, effects, self.state)
         effects = list(searches.through_links(call, effects))
         self._note_removals(call, effects)
         if variables.prints_shell_setup(base, arguments):

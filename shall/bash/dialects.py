@@ -10,7 +10,7 @@ from shall.bash.zsh.expand import ZshExpansion
 from shall.bash.zsh.parser import ZshParser
 
 _MAY_DIFFER = re.compile(
-    r"\$(?![(?])|[{}](?<!\{\})(?!\})|[>&]!|&\||>>[&|]|\B=[A-Za-z]|<[0-9]*-|[0-9]{2}[<>]|repeat"
+    r"\$(?![(?])|[{}](?<!\{\})(?!\})|[>&]!|&\||>>[&|]|\B=[A-Za-z]|<[0-9]*-|[0-9]{2}[<>]|repeat|\w\\\n"
 )
 
 

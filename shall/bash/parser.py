@@ -255,7 +255,10 @@ class Parser(SimpleReader):
                 words.append(self.word("`do`"))
                 self.skip_blanks()
         self.take(";")
-        return For(name[0], tuple(words), self._loop_body())
+        return For(name[0], tuple(words), self._for_body())
+
+    def _for_body(self) -> Script:
+        return self._loop_body()
 
     def _case(self) -> Case:
         subject = self.word("a word")

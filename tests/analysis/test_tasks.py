@@ -79,6 +79,15 @@ CASES = [
     allow("./demo.sh", file("demo.sh", DEMO + "make\n./server -dev")),
     stop("./demo.sh", file("demo.sh", DEMO + "./server -dev")),
     stop("./demo.sh", file("demo.sh", DEMO + "make\nsh data/install.sh")),
+    stop("make off", file("Makefile", "\ufeffoff:\r\n\tdropdb shop\r\n")),
+    stop("just off", file("justfile", "\ufeffoff:\r\n  dropdb shop\r\n")),
+    stop("npm run off", file("package.json", '\ufeff{"scripts":\r\n{"off": "dropdb shop"}}')),
+    stop("composer prev", file("composer.json", '{"scripts": {"a": "@php artisan", "prev": "@a db:wipe"}}')),
+    stop(
+        "task a", file("Taskfile.yml", "tasks: {b: 'terraform {{.V}}', a: [{task: b, vars: {V: destroy}}]}")
+    ),
+    allow("task a", file("Taskfile.yml", "tasks: [a")),
+    allow("npm run down", scripts(dc="docker compose", down="npm run dc -- down")),
     allow("pnpm migrate", scripts(typeorm="typeorm-ts-node-esm", migrate="pnpm typeorm migration:run")),
     allow("npm run show", scripts(orm="typeorm", show="npm run orm -- migration:show")),
     allow("npm run gen", scripts(orm="prisma", gen="npm run orm -- generate")),

@@ -69,6 +69,9 @@ stop  echo 'ls\nrm -rf ~' | sh
 allow dirs=(dist build); rm -rf $dirs
 allow dirs=(dist ../other); rm -rf $dirs[1]
 allow d="dist ../other"; echo $d
+allow for f in **/*.md(.); wc -l $f
+stop  for f in dist ~; rm -rf $f
+allow ls **/*(#qN.)
 allow ls -d *(/)
 allow ls -l **/*.py(.om[1,5])
 allow print -l src/**/*(.N)

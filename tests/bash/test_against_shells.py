@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 
@@ -35,6 +36,7 @@ PIECES = [
 ZSH_PIECES = r"""
     $list "$list" $list[1] $list[-1] ${list[2,3]} "$list[1,2]" $list[@] $p[2] $p[2,-2] $p[9,3]
     $=v "$=v" ${=list}
+    ${#p%%.*} ~$w
     $#v $#list $+v $p:r $p:e $p:h $p:t $p:u $p:r:r ${p:r} "$p:e" $p:s/e/x/ $p:b ${list:u} ${(U)v} ${(@)list}
     "${(@)list}" ${(f)v} ${(s:.:)p} ${(j:,:)list} $^list $~p ${${p%.*}#o} ${"${v}"} ${list:1} ${list#m}
     "${list#m}" ${list:#o} $argv $10 {1..$#v} ${:-x} ${v:-$list} ${u:-$list}
@@ -43,6 +45,7 @@ ZSH_COMPOUNDS = [
     "{ %s } always { %s }",
     "for i j in 1 2 3; do %s; done",
     "repeat 2 %s",
+    "for i in 1 2; %s",
     "for i (1 2) %s",
     "for i (1) { %s }",
     "{ %s }",
@@ -180,8 +183,8 @@ def test_generated_scripts(shell, seed, tmp_path):
 def test_scripts_with_stray_characters(shell, seed, tmp_path):
     generator = Generator(seed, COMPOUNDS, shell)
     scripts = [generator.edited() for _ in range(600)]
-    accepted, ran = compare(
-        shell, [script for script in scripts if "()" not in "".join(script.split())], tmp_path
-    )
+    # `{(a)` is a glob to zsh, and globs are switched off here.
+    scripts = [script for script in scripts if not re.search(r"\(\s*\)|(?<!\$)\{\(", script)]
+    accepted, ran = compare(shell, scripts, tmp_path)
     assert accepted > 100
     assert ran > 100

@@ -51,6 +51,6 @@ def test_any_text_is_parsed_or_refused(syntax):
         text = "".join(chance.choices(FRAGMENTS, k=chance.randint(1, 10)))
         with suppress(Refused):
             commands(text, syntax=syntax)
-            syntax.parse(without_comments(text, syntax))
+            syntax.parse(without_comments(text))
             accepted += 1
     assert accepted > 1000

@@ -117,7 +117,9 @@ class Places:
             found += [(folder, marks.BELOW + tail) for folder in starts]
         if searched and not enters_links and _ANY_DEPTH.search(path):
             with suppress(NotKnown):
-                found += self._found_by_a_search(known, follow)
+                # As in `find . -exec rm -r {}/`, which goes into each link that is found.
+                into_each = below and (tail == "/*" or (not tail and written.endswith("/")))
+                found += self._found_by_a_search(f"{start}/**/*{tail}" if into_each else known, follow)
         reached = (posixpath.join(target, rest.replace("**", marks.BELOW)) for target, rest in found)
         return list(dict.fromkeys(each.rstrip("/") or "/" for each in reached))
 

@@ -46,9 +46,11 @@ class ZshExpansion(WordExpansion):
         return words if len(words) == 1 else [(*each, Text("", True)) for each in words]
 
     def fields(self, word: Word, *, may_assign: bool) -> list[str]:
-        """A `~` expands last too, so also after a value that was empty."""
+        """A `~` expands last too, so also beside a value."""
         fields = super().fields(word, may_assign=may_assign)
-        late = any(isinstance(part, Text) and not part.quoted and part.text[:1] == "~" for part in word[1:])
+        late = len(word) > 1 and any(
+            isinstance(part, Text) and not part.quoted and part.text[:1] == "~" for part in word
+        )
         return [marks.derived(field) if late and field.startswith("~") else field for field in fields]
 
     def _parameter(self, node: Parameter) -> list[Piece]:
@@ -57,8 +59,10 @@ class ZshExpansion(WordExpansion):
         if index not in (None, "@", "*"):
             value = _subscripted(value, index or "")
         if node.prefix == "#":
-            value = marks.TOKEN
-        elif node.prefix == "!" or "P" in node.flags:
+            # The length is taken last, of whatever the operator gives.
+            self.pieces(node.argument or ())
+            return [(marks.TOKEN, PieceKind.QUOTED)]
+        if node.prefix == "!" or "P" in node.flags:
             value = marks.derived(self._indirect(value) or "")
         if isinstance(value, tuple) and node.quoted and not spread and node.operator != ":":
             value = self._joined(value)

@@ -32,6 +32,7 @@ def _with_plain_commas(part: Part) -> Part:
 
 def qualified(glob: list[Part], qualifiers: str) -> list[Part]:
     """`*.log(N)`. Some clients switch qualifiers off, and then `.gi(t)` names `.git`, so both must match."""
+    qualifiers = qualifiers.removeprefix("#q")
     selecting = _SELECTING.match(qualifiers)
     rest = qualifiers[selecting.end() if selecting else 0 :]
     if _RUNS_CODE.match(rest):

@@ -23,7 +23,7 @@ from shall.bash.tree import (
     While,
     Word,
 )
-from shall.bash.words import NAME, WORD, WordContext, joined
+from shall.bash.words import NAME, WORD, WordContext, joined, literal
 from shall.bash.zsh import globs
 
 _SEPARATOR = re.compile(r";(?![;&|])|&[!|]|&(?!(?:\\\n)+>)|(?=\n)")
@@ -37,11 +37,14 @@ _CLOSING_AND_MORE = re.compile(rf"[0-9]?[<>]&[ \t]*-(?!{WORD_END})")
 _ODD_ESCAPE = re.compile(r"""\\(?![abeEfnrtv\\'"0-7]|[xuU][0-9a-fA-F])""")
 _SHORT_FOR = re.compile(rf"({NAME})[ \t]+\((?!\))")
 _FIRST_OF_TWO_NAMES = re.compile(rf"({NAME})[ \t]+(?!(?:in|do)\b)(?={NAME}[ \t]+in[ \t])")
+_FURTHER_NAME = re.compile(rf"{NAME}(?>(?:[ \t]|\\\n)*)(?!(?:in|do){WORD_END}|[;\n(#])")
 _ANONYMOUS = re.compile(r"\(\)[ \t]*(?=\{[ \t\n])")
 _ALWAYS = re.compile(r"[ \t]+always[ \t]+(?=\{[ \t\n])")
 _DO = re.compile(rf"(?:do|\{{){WORD_END}")
 _CLOSING_BRACE = re.compile(rf"\}}{WORD_END}")
 _BARE_PARAMETER = re.compile(r"\$([=~^]*)([#+]?)([^\W0-9]\w*|[0-9]+|[@*])")
+# A doubled one means its opposite.
+_ODD_FLAGS = re.compile(r"\$\{?[=~^]{0,4}([=~^])\1[\w@*]|\$[=~^]{1,4}[!?$-]")
 _NAMELESS = re.compile(r"\$[=~^]+")
 # The word has ended before zsh looks for the `]`, so nothing that could end it may stand inside.
 _BARE_INDEX = re.compile(r"\[(?=(?:\([a-zA-Z]+\))?[^\[\]\s;&|<>()'\"`\\{}]{1,200}\])")
@@ -58,7 +61,7 @@ class ZshParser(Parser):
     def _command(self) -> Node:
         if self.match(_REPEAT):
             count = Test(((Arithmetic(self.word("a count")),),))
-            return While(Script((count,)), self._short_body())
+            return While(Script((count,)), self._for_body())
         if self.peek() == "{" and not _DO.match(self.text, self.at):
             raise Refused("a `{` joined to a command")
         self.match(_TIME)
@@ -84,10 +87,12 @@ class ZshParser(Parser):
             loop = self._for()
             assert isinstance(loop, For)
             return For(first[1], loop.words, Script((replace(loop, words=(*loop.words, (Text("", True),))),)))
+        if _FURTHER_NAME.match(self.text, self.at):
+            raise Refused("a loop over several names")
         name = self.match(_SHORT_FOR)
-        return For(name[1], self._elements(), self._short_body()) if name else super()._for()
+        return For(name[1], self._elements(), self._for_body()) if name else super()._for()
 
-    def _short_body(self) -> Script:
+    def _for_body(self) -> Script:
         self.skip_blanks()
         self.take(";")
         self.skip_lines()
@@ -123,8 +128,8 @@ class ZshParser(Parser):
         if self.take("=("):
             parts.append(Substitution(self.substituted_script(), False, "<"))
         parts += self._glob()
-        if first and parts == [Text("-", False)]:
-            raise Refused("`-` before a command")
+        if first and literal(joined(parts)) in ("-", "repeat", "foreach"):
+            raise Refused(f"`{literal(joined(parts))}` before a command")
         unquoted = "".join(part.text for part in parts if isinstance(part, Text) and not part.quoted)
         if unquoted.endswith("}") and unquoted.count("}") > unquoted.count("{"):
             raise Refused("a `}` joined to a word")
@@ -176,6 +181,8 @@ class ZshParser(Parser):
         if context.quotes and self.take('$"'):
             self.at -= 1
             return (Text("$", True),)
+        if _ODD_FLAGS.match(self.text, self.at):
+            raise Refused("an unusual expansion flag")
         if not (found := self.match(_BARE_PARAMETER)):
             if self.match(_NAMELESS):
                 return (Parameter("", quoted, subject=()),)
