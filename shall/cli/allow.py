@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
@@ -122,12 +122,9 @@ def preview(rule: RuleSettings, settings: Settings, *, everywhere: bool) -> None
 
 
 def save(rule: RuleSettings, file: Path, settings: Settings) -> None:
-    """In place of any rule there with the same words."""
     add_rule(file, rule.model_dump(exclude_defaults=True))
-    for old in (each for layer in settings.layers if layer.file == file for each in layer.policy.rules):
-        if shlex.split(old.command) == shlex.split(rule.command):
-            remove_rule(file, old.command, old.level)
-            past.show(f"It replaces your rule: {old.level} {old.command}")
+    for old in rule_trials.replaced_by([rule], file, settings):
+        remove_rule(file, old.command, old.level)
     past.show(f"Saved in {file}")
 
 
@@ -154,27 +151,33 @@ def _rule(
     return rule
 
 
-def _remarks(rule: RuleSettings, settings: Settings, file: Path) -> list[str]:
+def _remarks(rule: RuleSettings, settings: Settings, file: Path) -> Iterator[str]:
     meaning = spelling.meaning_of(rule.command, os.path.realpath(settings.folders.home))
-    if rule.level != "allow":
-        readings = " and ".join(
-            " or ".join(f"`{spelling.written(w)}`" for w in part) for part in meaning.parts
-        )
-        return [f"It is read as {readings}."] if meaning.fault else []
-    remarks = [f"Note that {meaning.fault}. For any further words: {meaning.advice}"] if meaning.fault else []
     words = shlex.split(rule.command)
+    for old in rule_trials.replaced_by([rule], file, settings):
+        yield f"It replaces your rule, for good: {old.level} {old.command}"
+    if rule.level != "allow":
+        parts = (" or ".join(f"`{spelling.written(each)}`" for each in part) for part in meaning.parts)
+        if meaning.fault:
+            yield f"It is read as {' together with '.join(parts)}."
+        elif words[-1] != "...":
+            yield f"It does not hold with further operands. `{rule.command} ...` would."
+        return
+    if meaning.fault:
+        yield f"Note that {meaning.fault}. Did you mean any further words? {meaning.advice}"
+    if words[0].startswith("mcp__"):
+        yield "It covers every call of that tool, whatever its arguments."
+        return
     spelt = [word for word in words if word != "..."]
-    open_ended = words[-1] == "..." or "*" in words[-1]
-    if "*" in words[0] or (
-        open_ended and RUNS_ANYTHING.fullmatch(os.path.basename(words[0])) and len(spelt) < 3
-    ):
-        remarks.append("WARNING: that may be any command at all. A rule covers whatever its program runs.")
+    runs_anything = RUNS_ANYTHING.fullmatch(os.path.basename(words[0])) and len(spelt) < 3
+    if "*" in words[0] or (runs_anything and (words[-1] == "..." or "*" in words[-1])):
+        yield "WARNING: that may be any command at all. A rule covers whatever its program runs."
     elif words[-1] == "...":
-        remarks.append("`...` covers any further words, such as --force, even at levels ask and deny.")
+        yield "`...` covers any further words, such as --force, even at levels ask and deny."
     call = Call(Shell(shlex.join(spelt)), cwd=str(settings.project or os.getcwd()), env=os.environ)
-    trial = rule_trials.with_rules(settings, [rule], file)
-    stricter = (stop for stop in rules.assess(call, trial).stops if stop.by_user)
-    return remarks + [f"It will still stop, since {stop}." for stop in list(stricter)[:1]]
+    stops = rules.assess(call, rule_trials.with_rules(settings, [rule], file)).stops
+    if stricter := next((stop for stop in stops if stop.by_user), None):
+        yield f"It will still stop, since {stricter}."
 
 
 def _in_scope(records: Sequence[Record], settings: Settings, everywhere: bool) -> list[Record]:

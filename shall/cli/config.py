@@ -11,7 +11,7 @@ from rich.text import Text
 from shall.cli import config_edit
 from shall.cli.common import LEVEL_STYLES, JsonOption, ProjectRootOption, console, current_settings
 from shall.cli.settings_view import flattened, masked
-from shall.config import Settings
+from shall.config import Settings, organisation
 from shall.config.load import PROJECT_FILE
 from shall.config.policy import PolicySettings
 from shall.core.text import printable
@@ -49,8 +49,8 @@ def show(
         print(json.dumps([{"key": key, "value": value, "source": source} for key, value, source in rows]))
         return
     terminal = console()
-    for key, value, source in rows:
-        line = printable(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    for start, value, source in _entry_by_entry(rows, settings):
+        line = printable(f"{start} {json.dumps(value, ensure_ascii=False, default=str)}")
         terminal.print(Text(f"{line:48}"), Text(f"# {printable(source)}", "dim"), soft_wrap=True)
 
 
@@ -68,6 +68,26 @@ def _rows(settings: Settings) -> Iterator[tuple[str, Any, str]]:
         for key, value in flattened(_as_set(layer.policy)) if layer.floor else ():
             if key.partition(".")[0] in _FLOORS:
                 yield f"floor.{key}", value, f"{layer.file}, which no other setting lowers"
+
+
+def _entry_by_entry(rows: list[tuple[str, Any, str]], settings: Settings) -> Iterator[tuple[str, Any, str]]:
+    """A list of tables, or one from several files, gets a line for each entry."""
+    tables = {
+        str(layer.file): dict(flattened(masked(organisation.defaults(table) if layer.floor else table)))
+        for layer in settings.layers
+        if layer.trusted and (table := dict(layer.table))
+    }
+    for key, value, source in rows:
+        entries = [
+            (f"{key} +=", entry, file)
+            for file, table in tables.items()
+            if isinstance(value, list) and source == settings.sources.get(key)
+            for entry in table.get(key, ())
+        ]
+        if entries and (isinstance(entries[0][1], dict) or source not in tables):
+            yield from entries
+        else:
+            yield f"{key} =", value, source
 
 
 def _as_set(policy: PolicySettings) -> dict[str, Any]:

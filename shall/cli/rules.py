@@ -66,9 +66,8 @@ def remove(
     rows = list(_numbered(settings))
     found = [row for row in rows if which.strip() in (str(row[0]), row[2].command.strip())]
     if not found:
-        raise ShallError(
-            "`shall rules` lists the rules: " + not_known("rule", which, (row[2].command for row in rows))
-        )
+        complaint = not_known("rule", which, (rule.command for _, _, rule in rows))
+        raise ShallError(f"{complaint} (`shall rules` lists them)")
     if found[1:]:
         raise ShallError(
             f"rules {' and '.join(str(row[0]) for row in found)} have those words: give the number"

@@ -89,7 +89,7 @@ def _cases(file: Path) -> Iterator[_Expectation]:
     except UnicodeDecodeError:
         raise ShallError(f"{file} is not UTF-8: save it again in that encoding") from None
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if line.strip() and not line.lstrip().startswith("#"):
+        if line.strip() and not line.lstrip().startswith(("#", "//")):
             try:
                 yield _case(number, line)
             except ShallError as error:

@@ -30,6 +30,7 @@ _SYNTAX_ADVICE = {
     "Cannot mutate": "That list is already written in one line above: add the entry there.",
     "Unescaped": "Put text with a backslash in 'single quotes'.",
     'Expected "\'"': "Close the quotes on that line.",
+    "Found invalid character '\\r'": "Save it with LF or CRLF line ends.",
     "Found invalid character": "Close the quotes on that line.",
     "Unterminated": "Close the quotes on that line.",
     "Illegal character": "Close the quotes on that line.",

@@ -145,7 +145,7 @@ def _assemble(
     def read(file: Path, *, trusted: bool = True, floor: bool = False) -> Table:
         table = parse_table(content_of[file], file)
         if table:
-            layers.append(Layer(file, PolicySettings(**_policy_in(table)), trusted, floor))
+            layers.append(Layer(file, table, PolicySettings(**_policy_in(table)), trusted, floor))
         return table
 
     floors = read(files[0], floor=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from shall.config.folders import Folders
 from shall.config.policy import PolicySettings
@@ -33,9 +33,10 @@ class Options(PolicySettings, JudgeSettings):
 
 @dataclass(frozen=True)
 class Layer:
-    """One file's part in the policy."""
+    """One settings file: all that it says, and the policy in that."""
 
     file: Path
+    table: Mapping[str, Any]
     policy: PolicySettings
     # An untrusted one can only tighten. An organisation's sets floors.
     trusted: bool = True

@@ -4,10 +4,11 @@ import time
 from dataclasses import dataclass, field, replace
 
 from shall import history, judge, snapshots
+from shall.config.load import floors_block
 from shall.core.calls import Call, Verdict
 from shall.core.diagnostics import Diagnostics
 from shall.core.threads import within
-from shall.gate import memory, originals, relief, rules, tools, verdicts
+from shall.gate import consequences, memory, originals, relief, rules, tools, verdicts
 from shall.gate.events import catch_up, diagnostics_of
 from shall.gate.modes import LIVE, Mode
 from shall.gate.questions import question_about
@@ -90,7 +91,8 @@ class _Decision:
     def conclude(self, judgement: Judgement) -> Judgement:
         call, settings, verdict = self._call, self._settings, judgement.verdict
         has_leave = history.use_approval if self._mode.record else history.is_approved
-        if verdict.decision != "allow" and self._mode.learn and has_leave(call, settings):
+        barred = verdict.blocked or (settings.floors_block and judgement.assessment.barred)
+        if verdict.decision != "allow" and self._mode.learn and not barred and has_leave(call, settings):
             verdict = verdicts.approved(verdict)
         elif verdict.decision == "deny" and settings.options.on_deny == "block":
             verdict = replace(verdict, blocked=True)
@@ -112,6 +114,8 @@ class _Decision:
                     saved=judgement.saved,
                 )
                 verdict = replace(verdict, id=name)
+                if name and verdict.decision != "allow" and not verdict.blocked:
+                    verdict = replace(verdict, of_yes=consequences.of_yes(call, settings, judgement.stops))
         return replace(judgement, verdict=verdict)
 
     def _save(self, assessment: Assessment) -> tuple[Standing, snapshots.Cover]:
@@ -150,7 +154,8 @@ class _Decision:
 
 def _failure(call: Call, mode: Mode, error: BaseException) -> Judgement:
     _diagnostics(call, mode).note("deciding a call", error)
-    return Judgement(verdicts.failed(call.action.text, error))
+    verdict = verdicts.failed(call.action.text, error)
+    return Judgement(replace(verdict, decision="deny", blocked=True) if floors_block() else verdict)
 
 
 def _diagnostics(call: Call, mode: Mode) -> Diagnostics:

@@ -80,7 +80,8 @@ class AgentSettings:
                 git = host.git(checkout)
                 paths = [path for path in {str(file), os.path.realpath(file)} if is_within(path, checkout)]
                 paths += [str(file.parent)] * file.parent.is_symlink()
-                return any(git.is_tracked(path) or git.versions(path, staged=True)[0] for path in paths)
+                # After `git rm --cached`, it is still the file that came with the repository.
+                return any(git.is_tracked(path) or git.versions(path, staged=False)[0] for path in paths)
             except NotKnown:
                 return True
 

@@ -2,6 +2,7 @@
 
 import fnmatch
 import glob
+import json
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from shall.config import Settings, spelling
 from shall.config.policy import PolicySettings, RuleSettings
-from shall.core.calls import Call, Origin, Shell
+from shall.core.calls import Call, Mcp, Origin, Shell
 from shall.core.errors import ShallError
 from shall.core.redaction import HIDDEN, UNCLEAR
 from shall.gate import own_policy, rules
@@ -19,21 +20,35 @@ from shall.policy import Assessment, Finding
 
 # Each takes a whole analysis.
 MAX_TRIED = 300
+_MCP_CALL = re.compile(r"mcp__(\S*?)__(\S+) (\{.*)", re.DOTALL)
 
 
 def call_of(record: Record, env: Mapping[str, str]) -> Call:
-    origin = Origin(record.agent, record.session)
-    return Call(
-        Shell(record.command), cwd=record.cwd or "/", env=env, project_root=record.project, origin=origin
-    )
+    origin, action = Origin(record.agent, record.session), _action_of(record.command)
+    return Call(action, cwd=record.cwd or "/", env=env, project_root=record.project, origin=origin)
+
+
+def _action_of(text: str) -> Shell | Mcp:
+    if not (tool := _MCP_CALL.fullmatch(text)):
+        return Shell(text)
+    try:
+        return Mcp(tool[1], tool[2], json.loads(tool[3]))
+    except (ValueError, RecursionError):
+        return Mcp(tool[1], tool[2], {})  # The history has only the start of them.
+
+
+def replaced_by(added: Sequence[RuleSettings], file: Path | None, settings: Settings) -> list[RuleSettings]:
+    """A file has one rule for the same words."""
+    words = [shlex.split(rule.command) for rule in added]
+    there = (rule for layer in settings.layers if layer.file == file for rule in layer.policy.rules)
+    return [rule for rule in there if shlex.split(rule.command) in words]
 
 
 def with_rules(settings: Settings, added: Sequence[RuleSettings], file: Path | None = None) -> Settings:
-    """As if they were saved in `file`, in place of those there with the same words."""
-    words, kept = [shlex.split(rule.command) for rule in added], list(settings.options.rules)
-    for old in (rule for layer in settings.layers if layer.file == file for rule in layer.policy.rules):
-        if shlex.split(old.command) in words:
-            kept.remove(old)
+    """As if they were saved in `file`."""
+    kept = list(settings.options.rules)
+    for old in replaced_by(added, file, settings):
+        kept.remove(old)
     return replace(settings, options=settings.options.model_copy(update={"rules": (*kept, *added)}))
 
 
@@ -63,13 +78,17 @@ def rules_for(record: Record, env: Mapping[str, str]) -> list[RuleSettings]:
     """The narrowest allow rules that let a stopped call through. Raises `ShallError` if there are none."""
     if record.file_tool:
         raise ShallError("rules are for commands, and this was a file tool; see trusted_folders and [kinds]")
-    if record.omitted or HIDDEN in record.command or UNCLEAR in record.command:
-        raise ShallError("the history does not have all of that command, so give the pattern yourself")
     call = call_of(record, env)
+    in_part = record.omitted or HIDDEN in record.command or UNCLEAR in record.command
+    if in_part and isinstance(call.action, Shell):
+        raise ShallError("the history does not have all of that command, so give the pattern yourself")
     settings = rules.settings_for(call)
     assessment = rules.assess(call, settings)
-    if not assessment.stops:
-        raise ShallError("as things are now, no rule is needed for that command")
+    # A web tool's call, or PowerShell's, reads as some other command here.
+    if {stop.kind for stop in assessment.stops}.isdisjoint(stop.kind for stop in record.stops):
+        raise ShallError(
+            "no rule would help: that was no shell command, or it no longer stops for that reason"
+        )
     patterns = dict.fromkeys(_pattern(stop, assessment) for stop in assessment.stops)
     found = [RuleSettings(command=pattern, level="allow") for pattern in patterns if pattern]
     if left := rules.assess(call, with_rules(settings, found)).stops:

@@ -16,7 +16,7 @@ from shall.policy.kinds import Kind, Level
 # These do whatever their words say, so a rule that names only them says nothing. Most programs that run
 # others need no place here: what they run is a command of its own.
 RUNS_ANYTHING = re.compile(
-    r"((ba|da|z|k|mk|a|c|tc|fi|x?on)?sh|nu|pwsh|powershell|cmd|busybox|eval|source|\.|exec|command|env|xargs"
+    r"((ba|da|z|k|mk|a|c|tc|fi|x?on)?sh|nu|pwsh|powershell|cmd|busybox|eval|source|\.|exec|command|env|xargs|sudo|doas"
     r"|parallel|watch|expect|script|screen|tmux|ssh|npx|bunx|pnpx|uvx|pipx|devbox|direnv|nix-shell"
     r"|i?python|pypy|py|node|nodejs|deno|bun|tsx|ts-node|zx|j?ruby|irb|perl|raku|php|lua|luajit|tclsh|[gmn]?awk"
     r"|R|Rscript|julia|elixir|iex|erl|escript|groovy|scala|kotlin|jshell|java|clojure|clj|bb|racket|guile|sbcl"

@@ -187,6 +187,7 @@ def _swapped(words: Words, start: int, rows: Sequence[str]) -> Iterator[Words]:
 
 def _starts(words: Words, start: str) -> bool:
     wanted = start.split()
+    words = ("docker", *words[1:]) if words[0] == "podman" else words
     return len(words) >= len(wanted) and all(a in (b, "*") for a, b in zip(wanted, words, strict=False))
 
 
@@ -194,6 +195,15 @@ def _subcommands(words: Words) -> Iterator[Words]:
     for start, rows in _SUBCOMMANDS.items():
         if _starts(words, start):
             yield from _swapped(words, start.count(" ") + 1, rows)
+    if words in (("yarn", "install"), ("yarn", "install", "...")):
+        yield ("yarn",)
+    # As in `kubectl delete pod/web`.
+    if words[0] == "kubectl" and len(words) > 3 and words[2].isalpha() and not words[3].startswith("-"):
+        yield (
+            (*words[:2], f"{words[2]}/*", "...")
+            if words[3] == "..."
+            else (*words[:2], "/".join(words[2:4]), *words[4:])
+        )
     # These run a script by its name alone.
     if words[:2] in (("yarn", "run"), ("pnpm", "run"), ("bun", "run")) and words[2:3] not in ((), ("...",)):
         yield (words[0], *words[2:])

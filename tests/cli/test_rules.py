@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from shall.core.calls import Mcp, PowerShell
+from shall.gate import deciding
 from tests.cli.running import run
 from tests.hooks import configure
 from tests.sessions import Session
@@ -85,6 +87,17 @@ def test_it_says_when_it_has_nothing_to_offer(session, shall, command, complaint
     assert complaint in shall("allow", "--yes", status=2)
 
 
+def test_for_an_mcp_call_it_offers_the_tool(session, shall):
+    def decide(action):
+        return deciding.decide(session.call("").doing(action)).verdict
+
+    assert decide(Mcp("crm", "delete_contact", {"id": 1})).decision == "ask"
+    assert "1 call in the history" in shall("allow", "--yes")
+    assert decide(Mcp("crm", "delete_contact", {"id": 2})).decision == "allow"
+    assert decide(PowerShell("Remove-Item -Recurse ~/Documents")).decision != "allow"
+    assert "no shell command" in shall("allow", "--yes", status=2)
+
+
 @pytest.mark.parametrize(
     ("pattern", "remark"),
     [("bash ...", "any command at all"), ("git push ...", "--force"), ("acme *", "within one word")],
@@ -98,7 +111,7 @@ def test_tightening_listing_and_removing(session, shall):
     assert "of which shall had allowed 1" in shall("deny", "npm install:*", "--message", "Use pnpm.", "-y")
     assert session.peek("npm add zod").advice == "Use pnpm."
     shall("ask", "git push ...", "--global", "--yes")
-    assert "replaces your rule: deny" in shall("ask", "npm install:*", "--yes")
+    assert "replaces your rule, for good: deny" in shall("ask", "npm install:*", "--yes")
     (session.cwd / ".shall.toml").write_text("rules = [{command = 'frob', level = 'allow'}]")
     assert [(r["number"], r["level"], r["command"], r["inert"]) for r in shall("rules", "--json")] == [
         (1, "ask", "git push ...", None),

@@ -6,6 +6,7 @@ import pytest
 
 from shall.agents.claude import settings as claude_settings
 from tests.cli.running import run
+from tests.hooks import records
 from tests.situations import allow, stop
 from tests.verdicts import table
 
@@ -105,6 +106,8 @@ def in_file(name, **permissions):
 AUTO = {"event": {"permission_mode": "auto"}}
 ACME = ["Bash(acme:*)"]
 LOCAL, SHARED = in_file("settings.local", allow=ACME), in_file("settings", allow=ACME)
+MESSAGE = {"tool": "mcp__chat__send_message", "input": {"channel": "all", "text": "hello"}}
+NOTE = {"tool": "Write", "input": {"file_path": "~/notes/a.md", "content": "a"}}
 REMOTE_DATABASE = {"DATABASE_URL": "postgres://app@db.example.com/app"}
 
 
@@ -173,6 +176,24 @@ def silent(call, setup="", **more):
         stop("touch ~/a", "ln -s ~ ../lib", **given(additionalDirectories=["~/lib"])),
         stop("echo a >> ~/.ssh/config", **given(additionalDirectories=["~/.ssh"])),
         allow("rm -rf /tmp/work/src; acme", **given(allow=ACME, additionalDirectories=["/tmp"])),
+        # Other tools, whose calls are left to the agent once nothing stops them.
+        stop(MESSAGE),
+        silent(MESSAGE, **given(allow=["mcp__chat__send_message"])),
+        silent(MESSAGE, **given(allow=["mcp__chat"])),
+        silent(MESSAGE, **given(allow=["mcp__chat__*"], deny=["Bash"])),
+        silent(MESSAGE, **AUTO),
+        stop(
+            MESSAGE, **given(allow=["mcp__*", "mcp__cha", "mcp__chat__send", "Bash(mcp__chat__send_message)"])
+        ),
+        stop(MESSAGE, **given(allow=["mcp__chat"], ask=["mcp__chat__send_message"])),
+        stop({"tool": "mcp__db__query", "input": {"sql": "drop table a"}}, **given(allow=["mcp__db"])),
+        stop(
+            {"tool": "mcp__box__run", "input": {"command": "git push origin main"}},
+            **given(allow=["mcp__box"]),
+        ),
+        stop(NOTE),
+        silent(NOTE, **given(allow=["Edit(~/notes/**)"])),
+        silent(NOTE, **given(additionalDirectories=["~/notes"])),
         # Auto mode.
         silent("git push origin HEAD:main", **AUTO),
         silent("npx frob && echo a > ~/out.txt", **AUTO),
@@ -185,6 +206,15 @@ def silent(call, setup="", **more):
 )
 def test_in_a_situation(world, case):
     world.check(case)
+
+
+def test_what_auto_mode_let_run_is_logged_and_teaches_nothing(world):
+    for _ in range(2):
+        world.approve("acme sync", permission_mode="auto")
+    assert [(r["by"], r["level"], r["executed"]) for r in records(world.env)] == [
+        ("agent", "judge", True)
+    ] * 2
+    assert world.ask("acme sync")[0] == "ask"
 
 
 def test_committed_settings_count_once_trusted(world):

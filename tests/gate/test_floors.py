@@ -5,6 +5,9 @@ import json
 import pytest
 
 from shall.config import organisation
+from shall.gate import rules
+from shall.history import approvals
+from shall.history.store import History
 from tests.cli.running import run
 from tests.hooks import configure
 
@@ -82,6 +85,17 @@ def test_a_floor_at_judge_is_not_left_to_the_agent(session, floors):
     assert [session.peek(each).decision for each in ("frob", "git push origin main")] == ["ask", "allow"]
 
 
+def test_a_block_holds_against_an_approval_and_a_broken_file(session, floors):
+    floors("on_deny = 'block'\n" + rule("npm publish ...", "deny"))
+    configure(session.env, "on_deny = 'ask'")
+    for command, blocked in (("npm publish", True), ("sudo ls", False)):
+        assert session.decide(command).blocked
+        approvals.approve(History(session.history).read()[-1], rules.settings_for(session.call("")))
+        assert session.decide(command).blocked == blocked
+    configure(session.env, "oops")
+    assert session.decide("npm publish").blocked
+
+
 def test_it_fixes_other_values_and_config_shows_that(session, floors, shall):
     floors("provider = 'ollama'\non_deny = 'ask'\nsecret_paths = ['a']\n[kinds]\n'git.push' = 'ask'")
     configure(session.env, "on_deny = 'block'\nsecret_paths = ['b']\nkinds = {'git.push' = 'allow'}")
@@ -91,6 +105,8 @@ def test_it_fixes_other_values_and_config_shows_that(session, floors, shall):
     assert rows["on_deny"] == ("block", mine)
     assert rows["secret_paths"] == (["a", "b"], f"{theirs} and {mine}")
     assert rows["floor.kinds.git.push"] == ("ask", f"{theirs}, which no other setting lowers")
+    shown = [" ".join(line.split()) for line in shall("config").splitlines()]
+    assert {f'secret_paths += "a" # {theirs}', f'secret_paths += "b" # {mine}'} <= set(shown)
     assert "has the last word" in shall("config", "set", "--global", "provider", "none")
 
 

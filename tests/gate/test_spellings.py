@@ -1,10 +1,17 @@
 """An entry does what it looks like if it tightens, and is inert and reported if it would loosen."""
 
 import json
+import shlex
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import shall
+from shall.config import load_settings, spelling
+from shall.config.policy import RuleSettings
+from shall.effects.steps import Command
+from shall.gate import advice, own_policy
 from tests.cli.running import run
 from tests.hooks import configure
 from tests.verdicts import table
@@ -63,6 +70,9 @@ yes docker-compose up ...          :: docker compose -f a.yml up -d
 yes kubectl get secrets ...        :: kubectl get secret a
 yes kubectl get -n prod ...        :: kubectl get pods --namespace=prod
 yes kubectl get pods ...           :: kubectl -n prod get po
+yes kubectl get ns ...             :: kubectl get namespace/prod
+yes yarn install ...               :: yarn --frozen-lockfile
+yes podman ps ...                  :: podman container ls
 yes helm list ...                  :: helm ls
 yes apt-get install ...            :: apt install jq
 yes git commit --no-verify ...     :: git commit -nm x
@@ -100,7 +110,7 @@ def test_a_rule_that_tightens_is_read_as_it_was_meant(env, project, line, expect
 
 
 @pytest.mark.parametrize(
-    ("pattern", "command", "advice"),
+    ("pattern", "command", "remedy"),
     [
         ("acme sync:*", "acme sync users", "Write `acme sync ...`"),
         ("acme sync...", "acme sync users", "Write `acme sync ...`"),
@@ -112,13 +122,13 @@ def test_a_rule_that_tightens_is_read_as_it_was_meant(env, project, line, expect
         ("acme ... --dry", "acme sync --dry", "can only stand last"),
     ],
 )
-def test_a_rule_that_would_loosen_stays_inert_and_is_reported(env, project, pattern, command, advice):
+def test_a_rule_that_would_loosen_stays_inert_and_is_reported(env, project, pattern, command, remedy):
     configure(env, rule(pattern, "allow"))
     assert shall.decide(command).level == "judge"
-    assert advice in run("doctor").stdout
-    assert advice in run("rules").stdout
+    assert remedy in run("doctor").stdout
+    assert remedy in run("rules").stdout
     refused = run("allow", pattern, "--yes")
-    assert refused.returncode == 2 and advice in refused.stderr
+    assert refused.returncode == 2 and remedy in refused.stderr
 
 
 def test_an_allow_rule_has_no_aliases_and_its_globs_still_work(env, project):
@@ -168,3 +178,35 @@ def test_a_trusted_folder_is_no_glob(env, project):
     assert "Write ~/notes," in run("doctor").stdout
     configure(env, "trusted_folders = ['$HOME/notes']")
     assert "write '~/notes'" in shall.decide("ls").reason
+
+
+PIECES = [
+    *" ;|&^$*'\"\\(){},=>~/.…",
+    " ",
+    " ",
+    ":*",
+    "...",
+    "Bash(",
+    "A=1",
+    "-n",
+    "-rf",
+    "npm",
+    "i",
+    "kubectl",
+    "a.sh",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
+def test_any_entry_that_is_valid_loads_and_still_matches_its_own_words(text):
+    assert text in spelling.meant_paths(text, {}) and text in spelling.meant_branches(text)
+    try:
+        entry = RuleSettings(command=text, level="deny")
+    except ValueError:
+        assume(False)
+    defaults, words = load_settings({"HOME": "/home/user"}, None), tuple(shlex.split(text))
+    built = own_policy.rule_from(entry, defaults)
+    assert built.stops(Command(text, words, words[:1]))
+    assert not built.stops(Command("zz", ("zz",), ("zz",))) or "*" in text
+    advice.fault_of(entry.model_copy(update={"level": "allow"}), defaults)

@@ -133,7 +133,8 @@ def _literal(text: str) -> str:
 
 def _path_globs(pattern: str, home: str, start: str, base: str) -> tuple[str, ...]:
     """As in .gitignore, but for the start: `//` is the root, and `/` the place of the settings."""
-    if pattern.startswith("//"):
+    # Nobody who spells out their home folder means a folder of that name in the project.
+    if pattern.startswith(("//", f"{home}/")):
         folder, rest = "/", pattern
     elif pattern.startswith(("~/", "/")):
         folder, rest = home if pattern[0] == "~" else base, pattern.removeprefix("~")
