@@ -142,6 +142,7 @@ _TELLING_WORD = re.compile(
     "bash|chmod|chown|curl|dd|delete|destroy|drop|eval|exec|false|halt|kill|killall|mkfs|mv|none|null|pkill"
     "|poweroff|purge|reboot|remove|rm|rmdir|rmtree|sh|shred|shutdown|sudo|system|true|truncate|unlink|wget|zsh"
 )
+_HINTS = {"://", *(hint for pattern in (*_SHAPES, *_PLACES) for hint in pattern.hints.split())}
 
 
 def redact(text: str) -> str:
@@ -151,6 +152,8 @@ def redact(text: str) -> str:
 
 def _redact_lines(text: str) -> str:
     lowered = text.lower()
+    if not any(map(lowered.__contains__, _HINTS)):
+        return text
     for shape in _candidates(_SHAPES, lowered):
         text = _compile(shape.regex).sub(lambda match: _replace(match, 1, HIDDEN), text)
     if "://" in text:

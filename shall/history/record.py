@@ -124,6 +124,7 @@ class Record:
 
 
 _RECORD = TypeAdapter(Record)
+_ANYTHING = json.JSONEncoder(default=str)
 _ASCII = json.JSONEncoder(separators=(",", ":"))
 
 
@@ -151,7 +152,7 @@ def encode(fields: dict[str, object]) -> bytes:
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+    return hashlib.sha256(_ANYTHING.encode(parts).encode()).hexdigest()[:32]
 
 
 def digest_of(call: Call, project: object) -> str:

@@ -9,6 +9,7 @@
 #define _DARWIN_C_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -54,14 +55,14 @@ static int set_clock(int interval) {
     return setitimer(ITIMER_REAL, &timer, NULL);
 }
 
-static int write_all(int to, const char *bytes, size_t size) {
-    while (size) {
+/* Whether all of it was written before the clock reached `limit`. */
+static int write_all(int to, const char *bytes, size_t size, int limit) {
+    while (size && seconds < limit) {
         ssize_t count = write(to, bytes, size);
-        if (seconds >= ANSWER_SECONDS && to == resident) return -1;
-        if (count < 0 && errno != EINTR) return -1;
+        if (count < 0 && errno != EINTR) return 0;
         if (count > 0) bytes += count, size -= (size_t)count;
     }
-    return 0;
+    return !size;
 }
 
 /* Makes standard input yield what was read of it, and then the rest. */
@@ -71,7 +72,8 @@ static void put_event_back(void) {
     if (child == 0) {
         ssize_t count = (ssize_t)event.size;
         close(ends[0]), close(1), close(2);
-        while (count > 0 && !write_all(ends[1], event.bytes, (size_t)count)) count = read(0, event.bytes, MAX_BYTES);
+        while (count > 0 && write_all(ends[1], event.bytes, (size_t)count, INT_MAX))
+            count = read(0, event.bytes, MAX_BYTES);
         _exit(0);
     }
     /* Without a pipe the Python client finds the event cut short, and refuses it. */
@@ -225,15 +227,16 @@ int main(int count, char **arguments) {
     signal(SIGPIPE, SIG_IGN);
     require(!sigaction(SIGALRM, &on_tick, NULL) && !sigprocmask(SIG_SETMASK, &none, NULL) && !set_clock(1));
 
-    /* First, so that the resident process wakes while the request is put together. */
-    connect_to(checksum(command[0], command[words - 3]));
     add(&head, "%s", command[words - 1]);
     add_variables();
+    /* Before the event is read, so that with no resident process it need not be put back. */
+    connect_to(checksum(command[0], command[words - 3]));
     while (read_more(0, &event, ANSWER_SECONDS)) continue;
-    /* Nothing is sent to a process that hangs, so it cannot decide the call a second time when it wakes. */
-    for (int limit = seconds + GREETING_SECONDS; !reply.size;) require(read_more(resident, &reply, limit));
-    require(reply.bytes[0] == '+' && !write_all(resident, head.bytes, head.size));
-    require(!write_all(resident, event.bytes, event.size) && !shutdown(resident, SHUT_WR));
+    int patience = seconds + GREETING_SECONDS;
+    require(write_all(resident, head.bytes, head.size, patience));
+    require(write_all(resident, event.bytes, event.size, patience) && !shutdown(resident, SHUT_WR));
+    while (!reply.size) require(read_more(resident, &reply, patience));
+    require(reply.bytes[0] == '+');
     while (reply.bytes[reply.size - 1]) require(read_more(resident, &reply, ANSWER_SECONDS));
-    _exit(write_all(1, reply.bytes + 1, reply.size - 2) ? 2 : 0);
+    _exit(write_all(1, reply.bytes + 1, reply.size - 2, INT_MAX) ? 0 : 2);
 }

@@ -1,5 +1,6 @@
 """From an agent's event to its answer."""
 
+import codecs
 import json
 from collections.abc import Mapping
 
@@ -39,10 +40,10 @@ def respond(payload: bytes, env: Mapping[str, str], *, agent: str = "", sandboxe
 def _parse(payload: bytes) -> Json:
     if len(payload) > MAX_PAYLOAD:
         raise ShallError("the event is larger than 16 MB")
-    if not payload.strip():
+    if not payload or payload.isspace():
         raise ShallError("the hook's input was empty")
     try:
-        fields = json.loads(payload.decode("utf-8-sig"))
+        fields = json.loads(payload.removeprefix(codecs.BOM_UTF8).decode())
     except UnicodeDecodeError:
         raise ShallError("the event is not UTF-8") from None
     except (ValueError, RecursionError) as error:

@@ -20,6 +20,7 @@ from shall.service.server import Responder, serve_connection
 
 IDLE_SECONDS = 30 * 60
 TICK_SECONDS = 5
+_MAX_WAITING = 2
 # What `shall service` sends in place of an agent's name.
 STATUS, STOP = ":status", ":stop"
 
@@ -55,18 +56,21 @@ class Resident:
         self._started = self._last_call = time.monotonic()
         self._calls = 0
         self._open: set[socket.socket] = set()
+        self._waiting: set[int] = set()
         self._respond: Responder
         self._loaded = threading.Event()
         self._retired = threading.Event()
 
     def run(self) -> None:
         # Greet clients while the gate loads, or they would take a slow start for a hang.
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._add_thread()
         try:
             from shall.service.dispatch import respond
 
             self._respond = respond
             gc.freeze()
+            # By default most calls would stop for a collection.
+            gc.set_threshold(20_000)
             self._loaded.set()
             while not self._retired.wait(TICK_SECONDS) and self._is_wanted():
                 pass
@@ -85,23 +89,33 @@ class Resident:
         idle = time.monotonic() - self._last_call > IDLE_SECONDS
         return not idle and self._tenancy.owns_socket() and self._tenancy.is_code_current()
 
-    def _accept(self) -> None:
+    def _add_thread(self) -> None:
+        threading.Thread(target=self._attend, daemon=True).start()
+
+    def _attend(self) -> None:
+        """Each thread serves the call that it accepts, which spares the call a hand-over. Another waits."""
+        me = threading.get_ident()
         try:
-            while True:
+            while len(self._waiting) < _MAX_WAITING:
+                self._waiting.add(me)
                 connection, _ = self._listener.accept()
-                if self._tenancy.is_upgraded():
-                    self.retire()
-                    connection.close()
-                    continue
-                self._open.add(connection)
-                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
-        finally:
+                self._waiting.remove(me)
+                self._serve(connection)
+        except BaseException:
             self.retire()
+            raise
 
     def _serve(self, connection: socket.socket) -> None:
+        self._open.add(connection)
         try:
-            serve_connection(connection, self._answer)
+            if not self._waiting:
+                self._add_thread()
+            if self._tenancy.is_upgraded():
+                self.retire()
+            else:
+                serve_connection(connection, self._answer)
         finally:
+            connection.close()
             self._open.discard(connection)
 
     def _answer(self, payload: bytes, env: Mapping[str, str], *, agent: str) -> bytes:

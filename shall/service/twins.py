@@ -15,6 +15,7 @@ from typing import IO
 
 from shall.config import Folders, private_folder
 from shall.core.calls import Call, Verdict
+from shall.core.threads import in_background
 from shall.history.record import fingerprint
 
 # The second hook may wait behind the user's other hooks.
@@ -37,7 +38,9 @@ def once(call: Call, mark: str | None, registration: str, decide: Callable[[], V
         # Without the command, which may hold a secret.
         entry = [[*served, registration], vars(verdict) | {"command": ""}]
         with contextlib.suppress(OSError):
-            file.truncate(0)
+            # After a truncation, ext4 starts to write the file out as it is closed.
+            if file.seek(0, os.SEEK_END):
+                file.truncate(0)
             file.write(json.dumps(entry).encode())
     return verdict
 
@@ -45,9 +48,9 @@ def once(call: Call, mark: str | None, registration: str, decide: Callable[[], V
 def _locked(folder: Path, key: str) -> IO[bytes]:
     """Waits for a twin that is still being decided."""
     if key.startswith("00"):
-        _sweep(folder)
+        in_background(lambda: _sweep(folder))
     flags = os.O_RDWR | os.O_CREAT | os.O_APPEND
-    descriptor = os.open(private_folder(folder) / key, flags, 0o600)
+    descriptor = os.open(f"{private_folder(folder)}/{key}", flags, 0o600)
     with contextlib.suppress(OSError):
         fcntl.flock(descriptor, fcntl.LOCK_EX)
     return open(descriptor, "r+b", buffering=0)
