@@ -19,8 +19,14 @@ def main() -> None:
 
 
 def _run_command(arguments: list[str]) -> None:
+    import gc
+
     from shall.cli import handoff
 
+    # Most of a command's time goes on loading code, which leaves no garbage to look for.
+    gc.set_threshold(100_000)
+    if arguments[:2] == ["run", "--"]:
+        _run_plainly(arguments[2:])
     if standby := handoff.socket_for(arguments):
         handoff.hand_off(standby, arguments)
     from shall.cli import app
@@ -30,6 +36,20 @@ def _run_command(arguments: list[str]) -> None:
     finally:
         if standby:
             handoff.start_standby(standby)
+
+
+def _run_plainly(command: list[str]) -> None:
+    from shall.cli.running import start
+    from shall.core.errors import ShallError
+    from shall.core.text import printable_lines
+
+    try:
+        start(".", command)
+    except (ShallError, OSError) as error:
+        print(printable_lines(f"shall: {error}"), file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ _KEPT = (
     *("DISABLE_TELEMETRY", "DO_NOT_TRACK", "DISABLE_ERROR_REPORTING"),
     *(pattern for agent in AGENTS.values() for pattern in agent.sandboxing.kept_variables),
 )
+_KEPT_PATTERNS = [pattern for pattern in _KEPT if not pattern.isidentifier()]
 _SECRET = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(_|$)", re.IGNORECASE)
 # Shorter values are no secret worth the name, and would match ordinary text.
 MIN_SECRET_LENGTH = 8
@@ -35,8 +36,8 @@ def inherited(outside: Outside) -> dict[str, str]:
     keep = outside.settings.options.env.keep
     variables = {}
     for name, value in outside.env.items():
-        usual = not _SECRET.search(name) and any(fnmatchcase(name, pattern) for pattern in _KEPT)
-        if usual or name in keep:
+        usual = name in _KEPT or any(fnmatchcase(name, pattern) for pattern in _KEPT_PATTERNS)
+        if (usual and not _SECRET.search(name)) or name in keep:
             variables[name] = value
         elif _is_secret(name, outside):
             variables[name] = dummy(name) if value else ""

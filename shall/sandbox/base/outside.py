@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,14 +52,14 @@ class Outside:
         stored = stored_secrets(settings)
         return cls(settings, project, {**env, **stored}, frozenset(stored))
 
-    @property
+    @cached_property
     def home(self) -> Path:
         return real(self.settings.folders.home)
 
     def expand(self, setting: str) -> Path:
         return self.home / setting.removeprefix("~/")
 
-    @property
+    @cached_property
     def writable(self) -> tuple[Path, ...]:
         return (self.project, *(real(self.expand(path)) for path in self.settings.options.sandbox.writable))
 

@@ -45,7 +45,7 @@ def _mounts(jail: Jail) -> Iterator[tuple[Path, tuple[str, ...]]]:
         yield top, ("--bind", str(kept), str(top))
     # Freezing an absent path would leave an empty file in the project. The audit covers those.
     frozen = [path for path in jail.frozen if os.path.exists(path)]
-    pinned = [folder for folder in jail.pinned if any(path.is_relative_to(folder) for path in frozen)]
+    pinned = [folder for folder in jail.pinned if any(within(path, [folder]) for path in frozen)]
     layers = (
         ("--ro-bind", jail.readable),
         ("--bind", sorted({*jail.writable, *pinned})),

@@ -39,21 +39,22 @@ class Installs:
 
     def follow(self, path: Path) -> Path | None:
         """The real path, noting each link on the way. None if it is absent or the agent could steer it."""
-        done, pending = Path("/"), list(reversed(path.parts[1:]))
+        # As text, since it is asked hundreds of times. The root is "".
+        done, pending = "", list(reversed(path.parts[1:]))
         links: dict[Path, str] = {}
         for _ in range(1000):
             if not pending:
                 self.links |= links
-                return done if os.path.exists(done) else None
+                return Path(done or "/") if os.path.exists(done or "/") else None
             part = pending.pop()
-            step = done.parent if part == ".." else done / part
+            step = done.rpartition("/")[0] if part == ".." else f"{done}/{part}"
             if not os.path.islink(step):
                 done = step
-            elif within(step, self._untrusted):
+            elif within(Path(step), self._untrusted):
                 return None
             else:
-                links[step] = os.readlink(step)
-                done, pending = Path("/"), pending + list(reversed((done / links[step]).parts[1:]))
+                links[Path(step)] = target = os.readlink(step)
+                done, pending = "", pending + list(reversed(Path(done or "/", target).parts[1:]))
         return None
 
     def show(self, path: Path) -> None:
@@ -119,7 +120,7 @@ class Installs:
                     self.show_all(prefix, pattern)
 
     def _too_wide(self, folder: Path) -> bool:
-        return folder in self._shared or self._home.is_relative_to(folder) or folder == Path("/tmp")
+        return folder in self._shared or within(self._home, [folder]) or folder == Path("/tmp")
 
 
 def _links_in(folder: Path, *, leaving_prefix: bool) -> list[Path]:

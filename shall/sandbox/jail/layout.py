@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import shall
@@ -54,7 +55,7 @@ class Jail:
         found = (kept / path.relative_to(top) for top, kept in self.stand_ins.items() if within(path, [top]))
         return next(found, None)
 
-    @property
+    @cached_property
     def pinned(self) -> list[Path]:
         """The folders above a frozen path, which could otherwise be renamed along with it."""
         above = {folder for path in self.frozen for folder in path.parents}
