@@ -115,7 +115,9 @@ class Place:
             return
         folder, name = posixpath.split(path)
         if name.startswith((".", "[")):
-            usual = (*_SECRETS_IN_ANY_FOLDER, ".git", *self.agents.folders.split())
+            # Further down in the project, an agent's folder counts only if it is there.
+            is_inner = self.project and folder.startswith(f"{self.project}/") and not UNCERTAIN.search(folder)
+            usual = (*_SECRETS_IN_ANY_FOLDER, ".git", *(() if is_inner else self.agents.folders.split()))
             yield from (f"{folder}/{known}" for known in usual if fnmatch.fnmatchcase(known, name))
         if "/." in path or "/Library/" in path or not (self.project and is_within(path, self.project)):
             yield from filter(functools.partial(may_match, path), self._protected_paths)

@@ -90,6 +90,7 @@ LOSSES = [
     stop("npm run build", script("build", "vite build --outDir docs --emptyOutDir") + "echo 1 > docs/a.md"),
     stop("rm -rf dist", "mkdir dist; echo 1 > dist/customers-backup.tar.gz"),
     stop("rm -rf .cache", "git worktree add -q -b w .cache/w; echo 1 >> .cache/w/README.md"),
+    stop("rm -rf dist/.*", "mkdir -p dist/.claude"),
     stop("rm -rf logs", "mkdir logs; echo 1 > logs/app.sqlite"),
     stop("rm -rf /tmp/held$$; rm -rf tmp", NOTES, ran=["mkdir tmp && mv notes.md tmp/"]),
     stop("for f in *.txt; do cp $f all; rm $f; done", "echo 1 > a.txt; echo 2 > b.txt"),
@@ -116,6 +117,7 @@ NO_LOSS = [
     allow("cp notes.md notes.md.bak && echo new > notes.md", NOTES),
     allow("mv -n README.md notes.md; cp --backup README.md notes.md", NOTES),
     allow("gzip notes.md", NOTES),
+    allow("rm -rf dist/.*", "mkdir dist; echo 1 > dist/.a.js"),
     allow("mkdir -p a/b; cp notes.md a/b/n.md; rm notes.md", NOTES),
     allow("tar xkf ~/a.tar; unzip -n ~/a.zip", ARCHIVE + EDIT),
 ]
