@@ -191,6 +191,10 @@ class Agent(ABC):
             return [footprint.user_folder(env) / footprint.hook_file]
         return [project / footprint.in_project / footprint.hook_file] if footprint.project_hooks else []
 
+    def managed_hook_paths(self, env: Mapping[str, str]) -> list[Path]:
+        """Where an organisation may have put our hook. We never write there."""
+        return []
+
     def hook_path(self, env: Mapping[str, str], project: Path | None = None) -> Path:
         if paths := self.hook_paths(env, project):
             return paths[0]

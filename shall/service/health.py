@@ -52,13 +52,16 @@ def _check_client(gates: list[str], env: Mapping[str, str]) -> Check:
 
 
 def _check(agent: Agent, env: Mapping[str, str], project: Path | None, gates: list[str]) -> Iterator[Check]:
-    users = agent.hook_paths(env)
-    paths = [*users, *(agent.hook_paths(env, project) if project else ())]
+    users, managed = agent.hook_paths(env), agent.managed_hook_paths(env)
+    paths = [*users, *(agent.hook_paths(env, project) if project else ()), *managed]
     files = [agent.hook_file(path) for path in dict.fromkeys(paths) if b"shall" in read_file(path)]
     hooked = [file for file in files if file.has_ours]
     gates += filter(None, (file.gate_command() for file in hooked))
     for file in hooked:
-        yield from _check_file(agent, file, env, project, is_users=file.path in users)
+        if file.path in managed:
+            yield from _check_managed(agent, file, env, project)
+        else:
+            yield from _check_file(agent, file, env, project, is_users=file.path in users)
     if extension := agent.extension(env, project):
         remedy = f"Start a new session of {agent.title}, which sets it up."
         yield _try_hook(agent, extension.command, extension.title, env, project, remedy)
@@ -95,12 +98,25 @@ def _check_file(
             f"the hook in {file.path} has been edited, and is not the one that we register, so it was not run"
         )
         yield Check(agent.title, "note", detail)
+    yield from _check_reach(agent, file, remedy)
+    if not current and not file.unseen():
+        detail = f"the hook in {file.path} is not the one that this installation registers"
+        yield Check(agent.title, "note" if is_users else "fault", detail, remedy)
+
+
+def _check_managed(
+    agent: Agent, file: HookFile, env: Mapping[str, str], project: Path | None
+) -> Iterator[Check]:
+    remedy = "Ask your administrator to register it again."
+    if gate := file.gate_command():
+        yield _try_hook(agent, gate, str(file.path), env, project, remedy)
+    yield from _check_reach(agent, file, remedy)
+
+
+def _check_reach(agent: Agent, file: HookFile, remedy: str) -> Iterator[Check]:
     if unseen := file.unseen():
         detail = f"the hook in {file.path} is out of date, and never sees {', '.join(unseen)}"
         yield Check(agent.title, "fault", detail, remedy)
-    elif not current:
-        detail = f"the hook in {file.path} is not the one that this installation registers"
-        yield Check(agent.title, "note" if is_users else "fault", detail, remedy)
 
 
 def _try_hook(

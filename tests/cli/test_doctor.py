@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from shall.agents import AGENTS, claude
+from shall.agents import AGENTS, claude, codex
 from shall.service import control
 from shall.service.health import check_agents
 from tests import hooks
@@ -147,6 +147,20 @@ def test_only_an_organisation_can_allow_managed_hooks_only(env, project, name):
     assert faults(env, project) == ""
     write(project.parent / name, {"allowManagedHooksOnly": True})
     assert f"{name} sets allowManagedHooksOnly" in faults(env, project)
+
+
+def test_an_organisations_hook_counts_and_only_it_can_switch_that_off(env, project, monkeypatch):
+    monkeypatch.setattr(codex, "MANAGED_HOOKS", project.parent / "managed/hooks.json")
+    write(codex.MANAGED_HOOKS, hook_settings("codex", control.hook_command("codex")))
+    path = project.parent / "managed/managed-settings.d/shall.json"
+    settings = hook_settings("claude", control.hook_command("claude")) | {"allowManagedHooksOnly": True}
+    write(path, settings)
+    write(AGENTS["claude"].hook_path(env), {"disableAllHooks": True})
+    assert faults(env, project) == ""
+    write(path, settings | {"disableAllHooks": True})
+    assert "shall.json sets disableAllHooks" in faults(env, project)
+    write(path, hook_settings("claude", "/gone/shall hook"))
+    assert "shall.json fails" in faults(env, project)
 
 
 def test_a_hook_of_an_older_release_until_it_is_installed_again(env, project):

@@ -111,6 +111,9 @@ class Claude(HookedAgent):
     def hook_paths(self, env: Mapping[str, str], project: Path | None = None) -> list[Path]:
         return settings.of_project(project) if project else super().hook_paths(env)
 
+    def managed_hook_paths(self, env: Mapping[str, str]) -> list[Path]:
+        return settings.managed_paths(env)
+
     def extension(self, env: Mapping[str, str], project: Path | None) -> Extension | None:
         return plugin.installed(env, project)
 
@@ -121,8 +124,11 @@ class Claude(HookedAgent):
         self, hooked: Sequence[HookFile], env: Mapping[str, str], project: Path | None
     ) -> Iterator[Check]:
         files, managed = settings.layers(env, project), settings.managed(env)
-        yield from switched_off(self.title, [*files, *managed], "disableAllHooks")
-        yield from switched_off(self.title, managed, "allowManagedHooksOnly")
+        if any(file.path in self.managed_hook_paths(env) for file in hooked):
+            yield from switched_off(self.title, managed, "disableAllHooks")
+        else:
+            yield from switched_off(self.title, [*files, *managed], "disableAllHooks")
+            yield from switched_off(self.title, managed, "allowManagedHooksOnly")
         for file in files[1:]:
             yield from steering(self.title, file.path, table_in(file.settings, "env"))
 

@@ -23,6 +23,8 @@ from shall.config.load import read_file
 from shall.core.calls import Action, Caller, Files, Origin, Verdict
 from shall.core.checks import Check
 
+# These need no trust.
+MANAGED_HOOKS = Path("/etc/codex/hooks.json")
 _PATCH_HEREDOC = re.compile(r"apply_patch +<< *(['\"])(\w+)\1", re.ASCII)
 # The event has no exit status, so these are all that shows its sandbox at work.
 _HELD_BACK = re.compile(
@@ -114,6 +116,9 @@ class Codex(HookedAgent):
     def typed_words(self, origin: Origin) -> list[str]:
         return typed.typed_in(origin.transcript)
 
+    def managed_hook_paths(self, env: Mapping[str, str]) -> list[Path]:
+        return [MANAGED_HOOKS]
+
     def obstacles(
         self, hooked: Sequence[HookFile], env: Mapping[str, str], project: Path | None
     ) -> Iterator[Check]:
@@ -121,6 +126,8 @@ class Codex(HookedAgent):
         config = toml_of(path, read_file(path))
         if table_in(config, "features").get("hooks") is False:
             yield Check(self.title, "fault", f"{path} sets features.hooks to false", "Remove that line.")
+        if any(file.path == MANAGED_HOOKS for file in hooked):
+            return
         states = table_in(table_in(config, "hooks"), "state")
         if not any(is_trusted(JsonHooks(self, SettingsFile.read(file.path)), states) for file in hooked):
             remedy = "Start `codex` and trust shall's hooks when it asks, or in /hooks."

@@ -95,6 +95,9 @@ class GeminiCli(HookedAgent):
             decision, reason = "deny", wording.refusal(verdict)
         return {"decision": decision, "reason": reason, "systemMessage": reason}
 
+    def managed_hook_paths(self, env: Mapping[str, str]) -> list[Path]:
+        return [Path(env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or "/etc/gemini-cli/settings.json")]
+
     def obstacles(
         self, hooked: Sequence[HookFile], env: Mapping[str, str], project: Path | None
     ) -> Iterator[Check]:

@@ -16,8 +16,9 @@ SECRET = "real-secret-4f1c9a7e"
 
 @pytest.mark.lengthy
 def test_it_is_gated_and_reaches_its_model_with_a_dummy_key(name, stage):
-    # The last step is harmless if it runs: this machine has no GitHub.
-    model = Script(name, "true", "env > seen", "gh pr merge 1; touch merged")
+    # The last steps are harmless if they run: this machine has no GitHub.
+    # OpenClaw passes our reason on only once it has found that nobody answers.
+    model = Script(name, "true", "env > seen", *(f"gh pr merge {n}; touch merged" for n in (1, 2)))
 
     def reply(seen):
         if seen.headers.get("authorization") != f"Bearer {SECRET}" or not seen.body:
@@ -36,5 +37,5 @@ def test_it_is_gated_and_reaches_its_model_with_a_dummy_key(name, stage):
     output = stage.shall("run", "--", *launch.headless)
     assert None not in model.outcomes(), output
     assert "SHALL_SANDBOX=1" in (seen := (stage.project / "seen").read_text())
-    assert "gh pr merge" in model.outcomes()[2].text and not (stage.project / "merged").exists()
+    assert "gh pr merge" in model.outcomes()[3].text and not (stage.project / "merged").exists()
     assert SECRET not in seen and stage.hunt(SECRET) == []
