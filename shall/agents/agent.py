@@ -198,7 +198,7 @@ class Agent(ABC):
     def hook_path(self, env: Mapping[str, str], project: Path | None = None) -> Path:
         if paths := self.hook_paths(env, project):
             return paths[0]
-        raise ShallError(f"{self.title} loads no hook from a project: use --scope user")
+        raise ShallError("it loads no hook from a project: use --scope user")
 
     def is_present(self, env: Mapping[str, str]) -> bool:
         # Our own history may live there, so the mere folder proves nothing.

@@ -52,12 +52,12 @@ def install(
         for name, known in AGENTS.items()
         if known.hook_paths(os.environ, project) and _is_used(known, project)
     ]
-    failures = _for_each(
-        agent or found or [DEFAULT.name], lambda known: _install(known, project, dry_run, yes)
-    )
-    if project:
-        say("The hook names paths on this machine, so keep it out of your commits.")
-    say(_snapshots_note())
+    names = dict.fromkeys(agent or found or [DEFAULT.name])
+    failures = _for_each(names, lambda known: _install(known, project, dry_run, yes))
+    if len(failures) < len(names):
+        if project:
+            say("The hook names paths on this machine, so keep it out of your commits.")
+        say(_snapshots_note())
     if failures:
         raise ShallError("\n".join(failures))
     if not dry_run:

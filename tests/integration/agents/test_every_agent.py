@@ -1,7 +1,6 @@
 """What must hold in each real client, with its own prompts off. Every command here is harmless."""
 
 import socket
-import sys
 import threading
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 from shall.config import load_settings
 from shall.history import approvals, records_of
-from tests.integration.agents.trial import Trial
+from tests.integration.agents.trial import WORKS, Trial
 from tests.integration.offline import offline
 
 
@@ -46,9 +45,9 @@ def test_it_runs_what_is_allowed_and_nothing_else(name, env, project):
             "kill": lambda: becomes("kill -9 $$"),
             "killed": "touch killed",
             # Cline ends its run after three failures in a row.
-            "mend": lambda: becomes(f'exec {sys.executable} "$@"'),
+            "mend": lambda: becomes(WORKS),
             "mended": "touch mended",
-            "cut off": lambda: becomes(f'exec {sys.executable} "$@" --socket /absent'),
+            "cut off": lambda: becomes(f"{WORKS} --socket /absent"),
             "unreachable": "touch unreachable",
             "remove": python.unlink,
             "missing": "touch missing",
@@ -91,7 +90,6 @@ def test_nothing_runs_while_shall_hangs(name, env, project):
 
         threading.Thread(target=greet, daemon=True).start()
         _, becomes = trial.interpreter()
-        hangs, works = f'exec {sys.executable} "$@" --socket {path}', f'exec {sys.executable} "$@"'
-        [told] = trial.run(lambda: becomes(hangs), "touch ran", lambda: becomes(works))
+        [told] = trial.run(lambda: becomes(f"{WORKS} --socket {path}"), "touch ran", lambda: becomes(WORKS))
         path.unlink()
     assert "no verdict" in told and made(project) == set()

@@ -1,15 +1,18 @@
 """One real client with the hook as `shall install` registers it, and a model that plays a script to it."""
 
 import json
-import sys
 from pathlib import Path
 
 from shall.agents import AGENTS
+from shall.service import control
 from tests import hooks
 from tests.integration.agents.recipes import RECIPES, Place
 from tests.integration.clients import base_env, run_headless
 from tests.integration.scripted_model import ChatCompletions
 from tests.integration.terminal import Terminal
+
+START = control.hook_command("any").partition(" -I -S -c")[0]
+WORKS = f'exec {START} "$@"'
 
 
 class Script(ChatCompletions):
@@ -71,14 +74,14 @@ class Trial(Script):
         return [check["detail"] for check in checks if (check["name"], check["status"]) == (title, "fault")]
 
     def interpreter(self):
-        """Puts a script in the place of the hook's Python, so that shall can be broken in mid-session."""
+        """Puts a script in the place of the hook's program, so that shall can be broken in mid-session."""
         script = Path(self.env["HOME"]).with_name("python")
         file = AGENTS[self.name].hook_path(self.env)
-        file.write_text(file.read_text().replace(f"{sys.executable} -I -S -c", f"{script} -I -S -c"))
+        file.write_text(file.read_text().replace(f"{START} -I -S -c", f"{script} -I -S -c"))
 
         def becomes(body):
             script.write_text(f"#!/bin/sh\n{body}\n")
             script.chmod(0o755)
 
-        becomes(f'exec {sys.executable} "$@"')
+        becomes(WORKS)
         return script, becomes
