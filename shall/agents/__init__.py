@@ -77,7 +77,8 @@ def read(registered_for: Agent, event: Event) -> tuple[Agent, Event]:
 
 def moved_folders(env: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """The agents' folders that are not in their usual place, each with that place from the home folder."""
-    return (pair for agent in _ALL for pair in agent.footprint.moved(env))
+    home = home_of(env)
+    return (pair for agent in _ALL for pair in agent.footprint.moved(env, home))
 
 
 def linked_paths(env: Mapping[str, str]) -> Iterator[str]:

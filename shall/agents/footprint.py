@@ -1,11 +1,15 @@
 """Where an agent keeps its files."""
 
+import functools
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from shall.config.folders import home_of
+
+# Each call asks for the same few, and a path is slow to make.
+_path = functools.lru_cache(maxsize=64)(Path)
 
 
 @dataclass(frozen=True)
@@ -52,17 +56,19 @@ class Footprint:
 
     def user_folder(self, env: Mapping[str, str]) -> Path:
         if moved := env.get(self.variable):
-            return Path(os.path.abspath(moved), self.moved_to)
-        return Path(home_of(env), self.folder)
+            return _path(os.path.abspath(moved), self.moved_to)
+        return _path(home_of(env), self.folder)
 
-    def moved(self, env: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    def moved(self, env: Mapping[str, str], home: str) -> Iterator[tuple[str, str]]:
         """Where a variable or a symlink has put a folder, with its usual name from the home folder."""
-        usual = f"{home_of(env)}/{self.folder}"
+        usual = f"{home}/{self.folder}"
         if env.get(self.variable):
             yield str(self.user_folder(env)), self.folder
-        if os.path.islink(usual):
+        # Most are absent, which `islink` learns by an exception.
+        if os.access(usual, os.F_OK, follow_symlinks=False) and os.path.islink(usual):
             yield usual, self.folder
-        for place, _, name in (word.partition("=") for word in self.also_moved.split()):
+        for word in self.also_moved.split():
+            place, _, name = word.partition("=")
             variable, _, below = place.partition("/")
             if value := env.get(variable):
                 yield os.path.abspath(os.path.join(value, below)), name

@@ -109,7 +109,7 @@ class Claude(HookedAgent):
         return permission("ask", wording.for_agent(verdict) if unattended else wording.for_person(verdict))
 
     def hook_paths(self, env: Mapping[str, str], project: Path | None = None) -> list[Path]:
-        return settings.of_project(project) if project else super().hook_paths(env)
+        return list(settings.of_project(project)) if project else super().hook_paths(env)
 
     def managed_hook_paths(self, env: Mapping[str, str]) -> list[Path]:
         return settings.managed_paths(env)

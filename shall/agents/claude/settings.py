@@ -1,5 +1,7 @@
 """The files that Claude Code's settings come from. A later one outranks an earlier one."""
 
+import functools
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,8 +11,9 @@ from shall.agents.settings_file import SettingsFile
 MANAGED_FOLDERS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 
 
-def of_project(project: Path) -> list[Path]:
-    return [project / ".claude/settings.json", project / ".claude/settings.local.json"]
+@functools.lru_cache(maxsize=64)
+def of_project(project: Path) -> tuple[Path, Path]:
+    return project / ".claude/settings.json", project / ".claude/settings.local.json"
 
 
 def layers(env: Mapping[str, str], project: Path | None) -> list[SettingsFile]:
@@ -26,6 +29,6 @@ def managed(env: Mapping[str, str]) -> list[SettingsFile]:
 def managed_paths(env: Mapping[str, str]) -> list[Path]:
     """An organisation's: on this machine, and as last fetched from its server."""
     paths = []
-    for folder in filter(Path.is_dir, MANAGED_FOLDERS):
+    for folder in filter(os.path.isdir, MANAGED_FOLDERS):
         paths += [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
     return [*paths, FOOTPRINT.user_folder(env) / "remote-settings.json"]

@@ -20,6 +20,8 @@ def is_attended(env: Mapping[str, str]) -> bool:
         return stated == "1"
     if "true" in (env.get("CI"), env.get("GITHUB_ACTIONS")):
         return False
+    if "SHALL_HOOK_PID" not in env:
+        return False
     import psutil
 
     with suppress(OSError, ValueError, psutil.Error):
