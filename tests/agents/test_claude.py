@@ -36,7 +36,9 @@ def test_only_an_unattended_agent_is_told_what_to_do_instead(env, project):
     attended = ask(env | {"CLAUDE_CODE_SESSION_ATTENDED": "1"}, project, "frobnicate --x")
     unattended = ask(env | {"CLAUDE_CODE_SESSION_ATTENDED": "0"}, project, "frobnicate --x")
     assert attended[0] == unattended[0] == "ask"
-    assert unattended[1].startswith(attended[1] + "\n") and "the user" in unattended[1]
+    assert (
+        unattended[1].startswith(attended[1].partition(" A yes ")[0] + "\n") and "the user" in unattended[1]
+    )
 
 
 @pytest.mark.parametrize("mode", ["auto", "plan"])
