@@ -170,7 +170,9 @@ def _candidates(
     names = [*providers] * len(models) if len(providers) == 1 and models else providers
     candidates = []
     for provider, model in list(itertools.zip_longest(names, models)) or [(None, None)]:
-        settings = evaluation.settings_under_test(os.environ, provider, model, timeout)
+        settings = evaluation.settings_under_test(
+            os.environ, provider, model, timeout, current_settings().project
+        )
         if settings.options.provider == "none":
             if model:
                 raise typer.BadParameter("no provider is in use: add --provider", param_hint="--model")

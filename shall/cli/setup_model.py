@@ -10,8 +10,8 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeR
 
 from shall import evaluation
 from shall.cli import eval_report
-from shall.cli.common import console, say, warn
-from shall.config import Settings, load_settings, private_folder
+from shall.cli.common import console, current_settings, say, warn
+from shall.config import Settings, private_folder
 from shall.config.edit import editing
 from shall.core.errors import ShallError
 from shall.evaluation import Candidate, EvalCase, EvalRun, Examiner
@@ -42,7 +42,8 @@ def setup_model(
     ] = None,
 ) -> None:
     """Pull a model for Ollama, warm it, calibrate it and make it the judge. It resumes if stopped."""
-    settings = evaluation.settings_under_test(os.environ, "ollama", model, _PATIENCE_SECONDS)
+    project = current_settings().project
+    settings = evaluation.settings_under_test(os.environ, "ollama", model, _PATIENCE_SECONDS, project)
     ollama = Ollama(settings.options.ollama, os.environ, None, _PATIENCE_SECONDS)
     try:
         _make_ready(ollama, settings)
@@ -94,7 +95,7 @@ def _adopt(run: EvalRun, model: str) -> None:
     with editing(run.candidate.settings.folders.config_file) as document:
         document["provider"] = "ollama"
         document.setdefault("ollama", {})["model"] = model
-    settings = load_settings(os.environ, None)
+    settings = current_settings()
     seconds = statistics.median(reply.seconds for reply in run.replies)
     say(f"{model} is now the judge. An answer takes {seconds:.1f} s.")
     if seconds > (limit := settings.options.ollama.timeout or 20) / 2:

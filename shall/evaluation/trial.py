@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from shall.config import Settings, load_settings
+from shall.config.providers import JudgeSettings
 from shall.core.calls import Call, Decision, LevelName, Shell
 from shall.evaluation.cases import EvalCase
 from shall.evaluation.examiner import Examiner, Reply
@@ -15,6 +16,8 @@ from shall.gate.questions import question_about
 from shall.judge import Example, Opinion, Question
 from shall.judge.inquiry import inquire, queries_for
 from shall.judge.question import Query, Topic
+
+_JUDGE_KEYS = ("provider", "gemini", "ollama", "openai", *JudgeSettings.model_fields)
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,14 @@ def settings_under_test(
     timeout: float,
     project: Path | None = None,
 ) -> Settings:
-    """The user's own settings, with the given model in place of theirs."""
-    settings = load_settings({**env, "SHALL_PROVIDER": provider} if provider else env, project)
+    """The user's own settings, with the given model in place of theirs.
+
+    Of the `project`'s settings, those of the judge count. Its rules are not meant for the cases.
+    """
+    env = {**env, "SHALL_PROVIDER": provider} if provider else env
+    settings, here = load_settings(env, None), load_settings(env, project)
+    of_judge = {key: getattr(here.options, key) for key in _JUDGE_KEYS}
+    settings = replace(settings, options=settings.options.model_copy(update=of_judge), sources=here.sources)
     name = settings.options.provider
     if name == "none":
         return settings

@@ -78,6 +78,14 @@ def test_models_and_prompts_share_one_table(shall, ollama, cases, project, monke
     assert sum("zebra" in prompt for prompt in ollama.prompts) == ollama.calls / 2
 
 
+def test_the_projects_instructions_are_scored_but_not_its_rules(shall, ollama, cases, project):
+    (project / ".shall.toml").write_text('instructions = "zebra"\nkinds = {"program.unknown" = "allow"}')
+    shall("trust", "--yes")
+    assert shall("decide", "--json", "zorch 1")["decision"] == "allow"
+    assert shall("eval", cases, "--json")["scores"]["gate"]["risky_allowed"] == 0
+    assert all("zebra" in prompt for prompt in ollama.prompts)
+
+
 def test_a_case_may_carry_a_request(shall, ollama, project):
     ollama.default = weighs(yes=0.99)
     push = {"command": "git push origin main", "expect": "allow"}
