@@ -109,6 +109,8 @@ class Agent(ABC):
     next_step = ""
     # What it is told, before a tool runs, when we have nothing to say. Some take silence for a failure.
     no_opinion: Json | None = None
+    # Whether two hooks that ask about one call make two prompts.
+    prompts_for_each_hook = False
 
     def recognises(self, event: Event) -> bool:
         """Whether the event has something that only this agent sends.

@@ -10,9 +10,11 @@ import json
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+from shall import agents
 from shall.config import Folders, private_folder
 from shall.core.calls import Call, Verdict
 from shall.core.threads import in_background
@@ -42,6 +44,9 @@ def once(call: Call, mark: str | None, registration: str, decide: Callable[[], V
             if file.seek(0, os.SEEK_END):
                 file.truncate(0)
             file.write(json.dumps(entry).encode())
+    if served and not verdict.blocked and agents.named(call.origin.agent).prompts_for_each_hook:
+        # The first hook's answer stands.
+        return replace(verdict, silent=True)
     return verdict
 
 

@@ -17,8 +17,8 @@ pytestmark = pytest.mark.usefixtures("no_snapshots")
 
 def test_copilot_runs_its_own_hook_and_claude_codes(env, project):
     payload = event("copilot-PreToolUse-Bash", project, "frobnicate")
-    assert respond(payload, env, agent="claude") == respond(payload, env, agent="copilot")
-    assert len(records(env)) == 1
+    answers = [read_answer(respond(payload, env, agent=hook))[0] for hook in ("claude", "copilot") * 2]
+    assert answers == ["ask", None] * 2 and len(records(env)) == 2
 
 
 def test_two_processes_at_once(env, project):

@@ -51,6 +51,7 @@ class Copilot(HookedAgent):
         notes=".copilot/session-state/*/plan.md .copilot/session-state/*/files",
     )
     sandboxing = SANDBOXING
+    prompts_for_each_hook = True
     events = USUAL_EVENTS | {"PostToolUseFailure": Moment.AFTER}
     tools = {name: tool for names, tool in _CLI_TOOLS.items() for name in names.split()} | vscode.TOOLS
     # VS Code's, and then the CLI's, none of whose own tools has a hyphen.
