@@ -65,7 +65,7 @@ def _handle(agent: Agent, event: Event, registration: str) -> Json | None:
     call = action and caller.doing(action)
     if moment is Moment.AFTER:
         if call:
-            events.note_ran(call)
+            events.note_ran(call, held_back=agent.was_held_back(event))
         agent.note_end(event)
     elif call and moment is Moment.REJECTED:
         events.note_rejected(call)

@@ -91,3 +91,15 @@ def test_a_patch_sent_through_the_shell_is_a_patch(env, project):
 )
 def test_nothing_rides_along_with_a_patch(env, project, command):
     assert ask(env, project, command)[0] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("output", "retry"), [("error connecting to api.github.com", None), ("done", "deny")]
+)
+def test_an_approval_outlasts_a_run_that_its_sandbox_held_back(env, project, output, retry):
+    ask(env, project, "gh pr merge 1")
+    settings = rules.settings_for(Caller(cwd=str(project), env=env))
+    approvals.approve(history.records_of(settings)[-1], settings)
+    assert ask(env, project, "gh pr merge 1", tool_use_id="a")[0] is None
+    ask(env, project, "gh pr merge 1", tool_use_id="a", hook_event_name="PostToolUse", tool_response=output)
+    assert ask(env, project, "gh pr merge 1", tool_use_id="b")[0] == retry
