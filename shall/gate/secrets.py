@@ -1,6 +1,7 @@
 """Finds secrets in what a tool is about to send: the caller's own, and keys that are known by their look."""
 
 import base64
+import glob
 import io
 import json
 import re
@@ -12,16 +13,20 @@ from shall.core.redaction import shaped_like_keys
 from shall.effects import intent, marks
 from shall.policy.place import Place
 
-_FILES = (".env", ".env.local", ".env.development", ".env.production")
+# Files in the home folder that hold a name and then a secret, or addresses with passwords.
+_LOGINS = (".aws/credentials", ".npmrc", ".pypirc", ".netrc", ".git-credentials", ".config/gh/hosts.yml")
+_SETTING = re.compile(r"\b(?=(\w{1,60}+)(?:[ \t]*+[=:][ \t]*+|[ \t]++)[\"']?([^\s\"']++))")
+_PLACEHOLDER = re.compile(r"your|change[-_]?me|placeholder|xxxx", re.IGNORECASE)
 _PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
 _MIN_LENGTH = 8
 _MAX_KEYS = 10
 
 
 class KnownSecrets:
-    def __init__(self, env: Mapping[str, str], place: Place) -> None:
+    def __init__(self, env: Mapping[str, str], place: Place, cwd: str) -> None:
         self._env = env
         self._place = place
+        self._cwd = cwd
 
     def mask(self, text: str, mark: str = marks.SECRET) -> str:
         """`text` with `mark` in the place of each. It is decoded only if that shows one more."""
@@ -48,8 +53,13 @@ class KnownSecrets:
 
     def _variables(self) -> Iterator[tuple[str, str]]:
         yield from self._env.items()
-        project, facts = self._place.project, self._place.facts
-        for text in filter(None, (facts.text_of(f"{project}/{name}") for name in _FILES if project)):
+        place, facts = self._place, self._place.facts
+        for name in _LOGINS:
+            text = facts.text_of(f"{place.home}/{name}") or ""
+            yield from (*_SETTING.findall(text), *(("", line) for line in text.split() if "://" in line))
+        folders = dict.fromkeys(filter(None, (place.project, self._cwd)))
+        files = (path for folder in folders for path in facts.matches(f"{glob.escape(folder)}/.env*"))
+        for text in filter(None, (facts.text_of(path) for path in files if place.is_secret(path))):
             from dotenv import dotenv_values
 
             values = dotenv_values(stream=io.StringIO(text.removeprefix("\ufeff")), interpolate=False)
@@ -58,9 +68,10 @@ class KnownSecrets:
 
 def _secrets_in(name: str, text: str) -> Iterator[str]:
     """A password such as `postgres` is also a word, which any address may have in it."""
-    found = _PASSWORD.findall(text) or ([text] if intent.names_a_secret(name) and "://" not in text else [])
+    is_named = intent.names_a_secret(name) or intent.names_a_secret("_".join(intent.words_of(name)))
+    found = _PASSWORD.findall(text) or ([text] if is_named and "://" not in text else [])
     for value in found:
-        is_word = re.fullmatch(r"[A-Za-z_ -]{0,15}|\d{0,11}", value)
+        is_word = re.fullmatch(r"[A-Za-z_ -]{0,15}|\d{0,11}", value) or _PLACEHOLDER.search(value)
         if len(value) >= _MIN_LENGTH and not is_word and not value.startswith(("/", "~/", "./", "$")):
             yield value
 

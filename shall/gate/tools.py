@@ -30,7 +30,7 @@ _LEFT_TO_THE_AGENT = "The agent's own rules decide."
 
 
 def assess(call: Call, scene: Scene, policy: Policy) -> Assessment:
-    secrets = KnownSecrets(call.env, policy.place)
+    secrets = KnownSecrets(call.env, policy.place, scene.cwd)
     analysis = analyse(call.action, scene, secrets.mask)
     assessment = assess_steps(analysis.steps, policy, edits_are_free=analysis.edits)
     findings = tuple(

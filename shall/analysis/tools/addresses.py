@@ -31,5 +31,5 @@ def path_of(address: str) -> str:
 
 def _is_credential(parameter: re.Match[str]) -> bool:
     name, value = parameter.groups()
-    is_made_up = _PLACEHOLDER.search(value) or not re.search(r"\d", value)
+    is_made_up = _PLACEHOLDER.search(value) or not re.search(r"\d|\w{20}", value)
     return intent.names_a_secret("_".join(intent.words_of(name))) and not (is_made_up or _SIGNED.match(name))

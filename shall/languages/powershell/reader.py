@@ -30,6 +30,7 @@ class PowerShellReader(PowerShellCommands):
         self._last_table: list[PowerShellArgument] = []
         self.variables = {
             "home": ["~"],
+            "profile": ["~/.config/powershell/Microsoft.PowerShell_profile.ps1"],
             "pwd": [CURRENT_FOLDER],
             "null": [""],
             "true": ["true"],
