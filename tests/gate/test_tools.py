@@ -117,7 +117,7 @@ WORKTREES = [
         root=".worktrees/try",
         says="1 commit",
     ),
-    stop(LEAVE),
+    stop(LEAVE, says="cannot bring all of it back"),
     silent(LEAVE, WORKTREE, root=".worktrees/try"),
     silent(tool("ExitWorktree", action="keep"), WORKTREE + EDIT),
 ]

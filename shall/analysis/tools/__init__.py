@@ -14,7 +14,7 @@ from shall.analysis.trace import Trace
 from shall.analysis.walker import Walker
 from shall.bash import Refused
 from shall.core.calls import DiscardWorktree, FileAccess, Files, Mcp, PowerShell, Web
-from shall.effects import Connect, Delete, Effect, Git, Read, RunCode, Write, marks
+from shall.effects import Connect, Delete, Effect, Git, Read, RunCode, Unknown, Write, marks
 from shall.effects.git import BRANCHES, MoveRefs, RemoveWorktree
 from shall.effects.steps import Command, Context, Notice, Ran, Step
 
@@ -52,10 +52,8 @@ def name_of(action: ToolAction) -> str:
     match action:
         case Mcp(server, tool):
             return f"mcp__{server}__{tool}"
-        case PowerShell(text):
-            return text
-        case DiscardWorktree():
-            return "discarding the worktree"
+        case PowerShell() | DiscardWorktree():
+            return action.text
     return action.tool
 
 
@@ -93,7 +91,7 @@ def _of_discarding(path: str, scene: Scene) -> Iterator[Effect]:
     root = facts.repository_of(facts.real_path(path))
     # The agent asks for this only when there is work to lose. With no worktree here, that work is elsewhere.
     if not (root and facts.kind_of(path) and facts.kind_of(f"{root}/.git") == "file"):
-        yield Git("discard")
+        yield from (Git("discard"), Unknown("a worktree that was not found"))
         return
     yield Git("discard", (root,), RemoveWorktree(forced=True))
     if branch := facts.branch(root):
