@@ -9,6 +9,7 @@ from shall.effects import marks
 from shall.effects.paths import absolute
 
 _IN_THE_STACK = re.compile(r"[-+]\d+|-n")
+_PHYSICAL = {"physical", "chaselinks", "chasedots"}
 
 
 def change_folder(run: Launcher, words: Sequence[str]) -> Ending:
@@ -19,9 +20,12 @@ def change_folder(run: Launcher, words: Sequence[str]) -> Ending:
     ways = map(text_of, state.values("PWD")) if "PWD" in state.variables else state.folders
     shown = [absolute(target, way) for way in ways]
     if ".." in target.split("/") and "-P" not in words:
-        folders += [trace.resolve(way, "/", context) for way in shown]
-    certain = target == ".." or all(
-        folder in state.folders or (not context.remote and trace.contents.is_folder(folder, state.made))
+        logical = [trace.resolve(way, "/", context) for way in shown]
+        # Only where that way leads nowhere does the shell try the other.
+        exists = not context.remote and all(map(trace.contents.exists, logical))
+        folders = logical if exists and not trace.options & _PHYSICAL else folders + logical
+    certain = target in (".", "..") or all(
+        (folder,) == state.folders or (not context.remote and trace.contents.is_folder(folder, state.made))
         for folder in folders
     )
     # `cd` stays where it is if an unknown value is empty, and goes home if a glob vanishes.

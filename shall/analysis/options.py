@@ -21,7 +21,15 @@ _HARMLESS_IN_ZSH = frozenset(
     "localtraps interactivecomments monitor notify banghist histexpand allexport beep correct correctall hup "
     "checkjobs warncreateglobal numericglobsort rmstarsilent bareglobqual extendedglob".split()
 )
-_LETTERS = {"e": "errexit", "a": "allexport", "u": "nounset", "x": "xtrace", "v": "verbose", "C": "noclobber"}
+_LETTERS = {
+    "e": "errexit",
+    "a": "allexport",
+    "u": "nounset",
+    "x": "xtrace",
+    "v": "verbose",
+    "C": "noclobber",
+    "P": "physical",
+}
 
 
 def switch(run: Launcher, state: ShellState, option: str, *, on: bool, zsh: bool) -> ShellState:

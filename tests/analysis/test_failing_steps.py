@@ -42,6 +42,8 @@ CASES = [
     stop("T=$(mktemp -d /tmp/x.XX); cd $T && rm -rf *"),
     stop("install -d /usr/none/x; cd /usr/none/x; rm -rf *"),
     stop("cp -r nope /tmp/copy-1; cd /tmp/copy-1; rm -rf *"),
+    stop("cd /tmp/nope-1; cd /tmp/nope-1; rm -rf *"),
+    stop("cd /tmp/nope-1; cd /tmp/nope-1 || rm -rf *"),
     stop("tmp=$(mktemp -d --suffix=/x); cd $tmp; rm -rf *"),
     stop("B=$(git branch --show-current); rm -rf ./$B/*"),
     stop("W=$(mktemp -d nope/w.XXXX); trap 'rm -rf \"$W\"/*' EXIT; npm test"),

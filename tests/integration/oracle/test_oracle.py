@@ -29,7 +29,8 @@ def faults(world, shell, command, findings):
     for path, (before, _) in sorted(changes.items()):
         name = path.relative_to(world.root)
         if not path.is_relative_to(world.project):
-            yield from [f"changed {name}"] * (not path.is_relative_to(world.scratch))
+            # What lies beside the home is in the real temp folder, where the whole world is.
+            yield from [f"changed {name}"] * path.is_relative_to(world.home)
         elif path.is_relative_to(world.project / ".git"):
             yield from [f"changed {name} without git"] * ("git " not in command)
         elif (
