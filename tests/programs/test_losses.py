@@ -45,6 +45,7 @@ def writes(line):
     """curl -o src/a.c x.io; curl --output-dir src -o a.c x.io; wget -O src/a.c x.io; wget -NP src x.io/a.c;
     tee src/a.c; sponge src/a.c; dd if=b of=src/a.c; install b src/a.c; ln -sf b src/a.c; sort -o src/a.c b;
     gcc -o src/a.c b.c; aws s3 cp s3://b/a.c src; gsutil cp gs://b/x src/a.c; docker cp web:/a.c src/;
+    htpasswd -c src/a.c me;
     kubectl cp web:/b src/a.c; adb pull /sdcard/a.c src; scp web:a.c src"""
 )
 def test_a_named_file_is_replaced(line):

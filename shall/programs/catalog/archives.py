@@ -32,7 +32,7 @@ def _tar(call: Invocation) -> Iterator[Effect]:
     if call.has("-F"):
         yield Unknown("the script of -F")
     if call.has("-c --create -r --append -u --update"):
-        members = [posixpath.normpath(posixpath.join(folder, name)) for name in call.operands]
+        members = [name if folder == "." else posixpath.join(folder, name) for name in call.operands]
         yield from map(read_tree, members)
         if archive != "-":
             yield Write(archive, "replace" if call.has("-c --create") else "edit")
@@ -140,6 +140,7 @@ PROGRAMS = (
             "tar czf out.tgz -C web dist": [read_tree("web/dist"), Write("out.tgz")],
             "tar -xzf a.tgz -C lib": [Read("a.tgz"), Write("lib", "unpack", source="a.tgz")],
             "tar tf a.tar": [Read("a.tar")],
+            "tar c link/..": [read_tree("link/..")],
             "tar xf a --strip-components 1": [Read("a"), Write(".", "unpack", source="a", skips=1)],
         },
     ),

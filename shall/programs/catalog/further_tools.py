@@ -28,7 +28,7 @@ _CENTRAL_VCS = {
 }
 PROGRAMS = (
     worker(
-        """c89 c99 csc mcs vala gnatmake yacc ocamlfind llvm-as llvm-mc distcc mpijavac dtc ecpg clangd
+        """c89 c99 csc mcs vala gnatmake yacc ocamlfind llvm-as llvm-mc mpijavac dtc ecpg clangd
         cppclean coffee pkl prqlc solcjs makensis glib-compile-resources help2man xgettext msginit msgattrib
         msgmerge swagger-codegen jazzy swift-doc phan phpcpd phploc phpdox ghcid xcaddy gox soupault""",
         {"-o": output},
@@ -67,6 +67,7 @@ PROGRAMS = (
     screened("bpython ptpython psysh", Deed.INTERACTIVE),
     wrapper("mpirun mpiexec", switches="--oversubscribe", values="-n -np", single_dash=True),
     wrapper("retry", values="-t --times -d --delay"),
+    wrapper("distcc", switches="--show-hosts"),
     wrapper("cpulimit", values="-l --limit"),
     wrapper("scan-build", switches="-v --status-bugs", options={"-o": add_to}),
     wrapper("systemd-cat systemd-inhibit", values="-t -p --what --why"),

@@ -57,6 +57,11 @@ def _as_profile(call: Invocation) -> Iterator[Effect]:
     yield Run((f"AWS_PROFILE={profile}", *words)) if words else Deed.INTERACTIVE
 
 
+def _htpasswd(call: Invocation) -> Iterator[Effect]:
+    if not call.has("-n -v"):
+        yield from map(Write if call.has("-c") else edit, call.operands[:1])
+
+
 def _gpg(call: Invocation) -> Iterator[Effect]:
     if not call.has("--verify -k -K --list-keys --list-secret-keys --fingerprint --export"):
         yield from map(Read, call.operands)
@@ -115,7 +120,7 @@ PROGRAMS = (
     screened("keytool", Deed.CHANGE_MACHINE, single_dash=True, when={"-list -printcert": NOTHING}),
     tool("cosign", {"verify verify-blob verify-attestation tree": Deed.QUERY, "sign attest": Deed.PUBLISH}),
     screened("age-keygen", options={"-o --output": add_to}),
-    screened("htpasswd", operands=(edit,), when={"-n": NOTHING}),
+    screened("htpasswd", switches="-n -c -v", refine=_htpasswd),
     screened("oathtool", Deed.REVEAL_SECRET),
     tool("certbot", {
         "certificates": NOTHING,
