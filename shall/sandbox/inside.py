@@ -36,8 +36,8 @@ def start(channel: socket.socket, spec_text: str, command: list[str]) -> None:
     if spec["publish"]:
         _start_dialler(channel)
     channel.close()
-    # Python ignores these two, and an ignored signal stays ignored across exec.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+    # Python ignores the first two, a script's `&` the others, and an ignored signal stays so across exec.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, signal.SIG_DFL)
     try:
         os.execvp(command[0], command)
