@@ -51,8 +51,13 @@ def amending(caller: Caller) -> Iterator[Made]:
 def _file_of(caller: Caller) -> Path | None:
     origin = caller.origin
     # What is claimed inside the sandbox counts only there.
-    name = fingerprint(origin.agent, origin.session, caller.sandboxed)
-    return Folders.of(caller.env).state / "sessions" / f"{name}.json" if origin.session else None
+    whose = origin.agent, origin.session, caller.sandboxed
+    return _file_in(Folders.of(caller.env).state, whose) if origin.session else None
+
+
+@functools.lru_cache(maxsize=64)
+def _file_in(state: Path, whose: tuple[object, ...]) -> Path:
+    return state / "sessions" / f"{fingerprint(*whose)}.json"
 
 
 @functools.lru_cache(maxsize=8)

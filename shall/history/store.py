@@ -135,7 +135,7 @@ class History:
         def opener(path: str, _: int) -> int:
             return os.open(path, flags | os.O_NONBLOCK, 0o600)
 
-        if self.path.exists() and not self.path.is_file():
+        if not os.path.isfile(self.path) and self.path.exists():
             raise ShallError(f"the history {self.path} is not a regular file")
         with open(self.path, "r+b" if flags & os.O_RDWR else "rb", opener=opener) as file:
             yield file
@@ -144,8 +144,10 @@ class History:
     def _locked(self, flags: int = 0) -> Iterator[BinaryIO]:
         """The file, for this thread alone, with the view up to date."""
         # The bulk of the parsing is done before other processes have to wait for it.
-        self.read()
-        private_folder(self.path.parent)
+        with self._current():
+            is_new = self._stamp is None
+        if is_new:
+            private_folder(self.path.parent)
         started = changed = time.monotonic()
         seen = None
         # A queue that moves is worth a longer wait than a holder that is stuck.
