@@ -1,5 +1,6 @@
 """Where shall's files live, and where the project is."""
 
+import functools
 import hashlib
 import os
 import pwd
@@ -23,14 +24,7 @@ class Folders:
 
     @classmethod
     def of(cls, env: Mapping[str, str]) -> "Folders":
-        home = Path(home_of(env))
-
-        def xdg(variable: str, fallback: str) -> Path:
-            # The XDG specification says to ignore a relative value.
-            value = env.get(variable, "")
-            return Path(value if os.path.isabs(value) else home / fallback, "shall")
-
-        return cls(home, xdg("XDG_CONFIG_HOME", ".config"), xdg("XDG_STATE_HOME", ".local/state"))
+        return _folders_at(home_of(env), env.get("XDG_CONFIG_HOME", ""), env.get("XDG_STATE_HOME", ""))
 
     @property
     def config_file(self) -> Path:
@@ -57,8 +51,20 @@ class Folders:
 
     def roots_of(self, project: Path) -> tuple[Path, Path, Path]:
         """Its repository's main worktree, the worktree that it lies in, and itself."""
+        # The usual case, for the price of two looks.
+        if os.path.isdir(git := f"{project}/.git") and not os.access(f"{git}/commondir", os.F_OK):
+            return project, project, project
         root = root_of(str(project), os.path.realpath(self.home)) if project.is_dir() else None
         return (Path(checkout_at(root).main), Path(root), project) if root else (project, project, project)
+
+
+@functools.lru_cache(maxsize=64)
+def _folders_at(home: str, config: str, state: str) -> Folders:
+    def xdg(value: str, fallback: str) -> Path:
+        # The XDG specification says to ignore a relative value.
+        return Path(value if os.path.isabs(value) else Path(home, fallback), "shall")
+
+    return Folders(Path(home), xdg(config, ".config"), xdg(state, ".local/state"))
 
 
 def home_of(env: Mapping[str, str]) -> str:

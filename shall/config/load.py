@@ -6,6 +6,8 @@ An organisation's file lies under all of them with its defaults, and over them w
 import functools
 import hashlib
 import itertools
+import os
+import stat
 import time
 import tomllib
 from collections import defaultdict
@@ -65,7 +67,13 @@ def floors_block() -> bool:
 def read_cached(path: Path) -> bytes:
     """As `read_file`, for the price of a look at its status."""
     try:
-        status = path.stat()
+        status = os.lstat(path)
+    except FileNotFoundError:
+        return b""
+    except OSError:
+        return read_file(path)
+    try:
+        status = path.stat() if stat.S_ISLNK(status.st_mode) else status
     except OSError:
         return read_file(path)
     # A second write within one tick of the file system's clock would leave the same status.

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -69,7 +70,7 @@ class Settings:
         """Whether what the organisation puts at level `deny` is refused, whatever a person says."""
         return self.floors is not None and self.floors.on_deny == "block"
 
-    @property
+    @cached_property
     def history_file(self) -> Path | None:
         """None when logging and learning are off."""
         path = self.options.history
