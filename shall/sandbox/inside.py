@@ -3,32 +3,28 @@
     inside.py start CHANNEL SPEC COMMAND...   open the listeners, hand them out, and become COMMAND
     inside.py relay SOCKET PROGRAM ARG...     have PROGRAM run outside, on our standard streams
 
-It is copied in as one file, and may use the standard library alone.
+It is copied in as one file, and may use the standard library alone. Every run waits for `start`, so that
+keeps to modules that load at once.
 """
 
-import contextlib
+import _signal  # type: ignore[import-not-found]
+import _socket
 import fcntl
-import json
+import marshal
 import os
-import signal
-import socket
 import sys
 import termios
 
 
-def start(channel: socket.socket, spec_text: str, command: list[str]) -> None:
-    spec = json.loads(spec_text)
+def start(channel: _socket.socket, spec_text: str, command: list[str]) -> None:
+    spec = marshal.loads(bytes.fromhex(spec_text))
     if os.getsid(0) != os.getpid():
         os.setsid()
     if spec["terminal"] is not None:
         fcntl.ioctl(spec["terminal"], termios.TIOCSCTTY, 0)
     _furnish_home(spec["links"], spec["seeds"])
-    listeners = [socket.create_server(("127.0.0.1", port), backlog=256) for port in spec["listen"]]
-    if listeners:
-        socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
-    else:
-        # macOS refuses an empty list of descriptors.
-        channel.send(b".")
+    listeners = list(map(_listen, spec["listen"]))
+    _send(channel, [listener.fileno() for listener in listeners])
     if not channel.recv(1):
         sys.exit(1)
     for listener in listeners:
@@ -37,8 +33,8 @@ def start(channel: socket.socket, spec_text: str, command: list[str]) -> None:
         _start_dialler(channel)
     channel.close()
     # Python ignores the first two, a script's `&` the others, and an ignored signal stays so across exec.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGQUIT):
-        signal.signal(number, signal.SIG_DFL)
+    for number in (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGINT, _signal.SIGQUIT):
+        _signal.signal(number, _signal.SIG_DFL)
     try:
         os.execvp(command[0], command)
     except OSError as error:
@@ -46,11 +42,24 @@ def start(channel: socket.socket, spec_text: str, command: list[str]) -> None:
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
 
 
+def _listen(port: int) -> _socket.socket:
+    listener = _socket.socket()
+    listener.bind(("127.0.0.1", port))
+    listener.listen(256)
+    return listener
+
+
+def _send(channel: _socket.socket, descriptors: list[int]) -> None:
+    rights = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
+    # macOS refuses an empty list of descriptors.
+    channel.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)] if rights else [])
+
+
 def _furnish_home(links: dict[str, str], seeds: dict[str, str]) -> None:
     """Done from in here, since the agent may have left links in its home for a writer outside to follow."""
     for name in (*links, *seeds):
         path = os.path.join(os.environ["HOME"], name)
-        with contextlib.suppress(OSError):
+        try:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             if name in links:
                 if os.path.lexists(path):
@@ -59,10 +68,14 @@ def _furnish_home(links: dict[str, str], seeds: dict[str, str]) -> None:
             else:
                 with open(path, "x", encoding="utf-8") as file:
                     file.write(seeds[name])
+        except OSError:
+            continue
 
 
-def _start_dialler(channel: socket.socket) -> None:
+def _start_dialler(channel: _socket.socket) -> None:
     """For `--publish`: only a process in here can connect to a port in here."""
+    import socket
+
     if child := os.fork():
         os.waitpid(child, 0)
         return
@@ -73,18 +86,21 @@ def _start_dialler(channel: socket.socket) -> None:
         while port := channel.recv(2):
             try:
                 with socket.create_connection(("localhost", int.from_bytes(port, "big")), 5) as connection:
-                    socket.send_fds(channel, [b"."], [connection.fileno()])
+                    _send(channel, [connection.fileno()])
             except OSError:
                 channel.send(b"!")
     os._exit(0)
 
 
 def relay(path: str, program: str, arguments: list[str]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    import json
+    import socket
+
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     request = {"program": program, "arguments": arguments, "cwd": os.getcwd()}
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(path)
-        socket.send_fds(connection, [b"."], [0, 1, 2])
+        _send(connection, [0, 1, 2])
         # macOS may drop a descriptor that is closed while it is on its way.
         connection.recv(1)
         # Whoever reads our output must see it end when the program outside closes it.
@@ -96,6 +112,6 @@ def relay(path: str, program: str, arguments: list[str]) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "start":
-        start(socket.socket(fileno=int(sys.argv[2])), sys.argv[3], sys.argv[4:])
+        start(_socket.socket(fileno=int(sys.argv[2])), sys.argv[3], sys.argv[4:])
     else:
         relay(sys.argv[2], sys.argv[3], sys.argv[4:])

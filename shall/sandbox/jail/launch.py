@@ -2,7 +2,7 @@
 
 import array
 import contextlib
-import json
+import marshal
 import os
 import signal
 import socket
@@ -65,7 +65,7 @@ class Jailed:
             "listen": [] if SHARED_HOST else list(launch.ports),
             "publish": bool(launch.published) and not SHARED_HOST,
             "links": {name: str(path) for name, path in jail.placed.items()} if SHARED_HOST else {},
-            "seeds": launch.seeds,
+            "seeds": dict(launch.seeds),
         }
         self._launch = launch
         self._dialling = threading.Lock()
@@ -74,7 +74,12 @@ class Jailed:
             bubblewrap.clear_mount_points(jail)
             self._channel.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         confinement = launch.confinement(None if terminal is None else os.ttyname(streams[terminal]))
-        starter = [*inside_command(launch.kit, "inside.py"), "start", str(theirs.fileno()), json.dumps(spec)]
+        starter = [
+            *inside_command(launch.kit, "inside.py"),
+            "start",
+            str(theirs.fileno()),
+            marshal.dumps(spec).hex(),
+        ]
         with theirs:
             # bwrap itself gets the scrubbed variables: its own can be read in /proc/1/environ inside.
             self.process = subprocess.Popen(
