@@ -82,8 +82,8 @@ def _readings(words: Words, home: str, faults: dict[str, bool]) -> Iterator[Word
         fault = "`:*` matches only a word that goes on with a colon"
         faults[fault] = _TASK_RUNNER.fullmatch(" ".join(start)) is not None
         start, last = [*start, *filter(None, [last[:-2]])], "..."
-    elif last == "**" and start:
-        last, faults["`**` matches one word"] = "...", True
+    elif last in ("*", "**") and start:
+        last, faults[f"`{last}` matches exactly one word"] = "...", True
     elif last.endswith(".*") and start and last[:-2].isalpha():
         start, last = [*start, last[:-2]], "..."
         faults["`.*` matches a dot, and the rest of that word"] = True
@@ -121,7 +121,9 @@ def meant_paths(glob: str, variables: Mapping[str, str]) -> list[str]:
     paths = [
         path for each in _alternatives(meant) for path in (each, re.sub(r"(?<=\w)/(\*\*?|\.\.\.)$", "", each))
     ]
-    # In .gitignore, `**` may be no folder at all.
+    # In .gitignore, a first `/` is the project, and `**` may be no folder at all.
+    if "PWD" in variables and meant.startswith("/") and not os.path.exists("/" + meant.split("/")[1]):
+        paths += [variables["PWD"] + path for path in paths]
     paths += [re.sub(r"(^|(?<=/))\*\*/", "", path) for path in paths]
     return list(dict.fromkeys([glob, *filter(None, paths)]))
 

@@ -15,7 +15,7 @@ class CommandPermit:
 
     # As the user wrote it.
     text: str
-    # On a command's text, or on its words with a space between them.
+    # On a command's text, which the first is written for, or on its words with a space between them.
     globs: tuple[str, ...]
     # What it spells out before its first wildcard, and whether it has none.
     head: str
@@ -25,6 +25,10 @@ class CommandPermit:
 
     def matches(self, line: str) -> bool:
         return self._pattern.match(line) is not None
+
+    def is_exactly(self, text: str) -> bool:
+        """Quotes and all, so that `a 'b; c'` is not `a b; c`."""
+        return self.exact and fnmatch.fnmatchcase(text, self.globs[0])
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:

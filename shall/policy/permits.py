@@ -1,5 +1,6 @@
 """The agent's own permission rules. Each counts for as much as it spells out, and no more."""
 
+import itertools
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -50,52 +51,51 @@ class Permits:
         if step.context.script or not (self.deny or self.ask):
             return
         lines = _spellings(step.command) if isinstance(step.effect, Ran) else []
+
+        def refuses(permit: Permit) -> bool:
+            return (
+                _touches(permit, step) if isinstance(permit, PathPermit) else any(map(permit.matches, lines))
+            )
+
         for level, permits in ((Level.DENY, self.deny), (Level.ASK, self.ask)):
-            for permit in permits:
-                if (
-                    _touches(permit, step)
-                    if isinstance(permit, PathPermit)
-                    else any(map(permit.matches, lines))
-                ):
-                    rule = f"{level.name.lower()} rule `{excerpt(permit.text)}`"
-                    sentence, part = f"matches your {rule} in {self.agent}", step.command.part
-                    yield Finding(Kind.RULE, level, sentence, Kind.RULE.reach, part=part, by_user=True)
-                    return
+            if permit := next(filter(refuses, permits), None):
+                sentence = f"matches your {level.name.lower()} rule `{excerpt(permit.text)}` in {self.agent}"
+                yield Finding(
+                    Kind.RULE, level, sentence, Kind.RULE.reach, part=step.command.part, by_user=True
+                )
+                return
 
     def apply(self, finding: Finding, step: Step) -> Finding:
         if not finding.open_to_agent or step.context.script:
             return finding
-        for permit in self._allowed:
-            if _touches(permit, step) if isinstance(permit, PathPermit) else self._covers(permit, step):
-                if isinstance(permit, PathPermit) and finding.kind is not Kind.FILE_WRITE_OUTSIDE:
-                    continue
-                rule = f"Your rule `{excerpt(permit.text)}` in {self.agent}"
-                return replace(finding, level=Level.ALLOW, by_user=False, permitted=rule)
-        return finding
 
-    def _covers(self, permit: CommandPermit, step: Step) -> bool:
-        command = step.command
-        if permit.exact and permit.matches(self.text.strip()) and not command.words and not command.caller:
-            return True  # One of its redirections.
-        if not command.words or not any(char.isalnum() for char in permit.head):
-            return False
-        whole = permit.exact and permit.matches(self.text.strip())
+        def settles(permit: Permit) -> bool:
+            if isinstance(permit, PathPermit):
+                return finding.kind is Kind.FILE_WRITE_OUTSIDE and _touches(permit, step)
+            return self._covers(permit, step, finding.kind)
+
+        if (permit := next(filter(settles, self._allowed), None)) is None:
+            return finding
+        rule = f"Your rule `{excerpt(permit.text)}` in {self.agent}"
+        return replace(finding, level=Level.ALLOW, by_user=False, permitted=rule)
+
+    def _covers(self, permit: CommandPermit, step: Step, kind: Kind) -> bool:
+        command, whole = step.command, permit.is_exactly(self.text.strip())
+        if not command.words:
+            return whole and not command.caller  # A redirection.
         matched = command if whole else self._matched_by(permit, step)
-        if matched is None:
+        if matched is None or not any(char.isalnum() for char in permit.head):
             return False
         program = posixpath.basename(command.words[0])
         spelt = [word for word in _SEPARATORS.split(permit.head) if word]
         if whole or matched is not command:
             # What a program runs is covered only where the rule names that too.
-            places = [n for n, word in enumerate(spelt) if _names(word, program)]
-            if not places:
-                return False
-            spelt = spelt[places[0] :]
-        if not RUNS_ANYTHING.fullmatch(program):
-            return True
-        if step.context.code or command.input:
-            return permit.exact and (not command.input or command.input.strip() in permit.head)
-        return not all(map(_NAMES_NOTHING.fullmatch, spelt[1:]))
+            spelt = list(itertools.dropwhile(lambda word: not _names(word, program), spelt))
+        if not spelt or not RUNS_ANYTHING.fullmatch(program):
+            return bool(spelt)
+        if step.context.code:
+            return permit.exact and step.context.code.rpartition("\n")[0].strip() in permit.head
+        return kind is not Kind.CODE_UNSEEN and not all(map(_NAMES_NOTHING.fullmatch, spelt[1:]))
 
     def _matched_by(self, permit: CommandPermit, step: Step) -> Command | None:
         """The command that the rule matches: the step's own, or one that led to it."""

@@ -99,7 +99,7 @@ _SUBCOMMANDS = {
     "helm": ("uninstall, delete, del, un", "list, ls"),
     "pulumi": ("up, update", "destroy, down, dn"),
     "terraform": ("destroy, apply -destroy",),
-    "git": ("add, stage",),
+    "git": ("add, stage", "checkout -b, switch -c, switch --create"),
     "git remote": ("remove, rm",),
     "gh pr": ("create, new", "list, ls", "checkout, co"),
     "gh issue": ("create, new", "list, ls"),
@@ -163,7 +163,7 @@ _INTERPRETERS = {".sh": "*sh", ".py": "python*", ".js": "node", ".mjs": "node", 
 def spellings_of(words: Words, same_programs: Sequence[str] = ()) -> list[Words]:
     """Of a rule's words, which may be globs. `same_programs` are further rows like those of `_PROGRAMS`."""
     programs = (*_PROGRAMS, *same_programs)
-    found = [words, *_without_folder(words), *_as_script(words)]
+    found = [words, (words[0].lower(), *words[1:]), *_without_folder(words), *_as_script(words)]
     # Programs come last again, so that `apt-get`'s spellings are those of `apt`.
     for step in (programs, _subcommands, _subcommands, _flags, programs):
         for each in list(found):

@@ -189,3 +189,12 @@ def test_it_lasts_through_one_calls_repeated_hook_and_permission_request(codex):
     assert not codex.passes("2") and not codex.is_granted(session_id="another")
     codex.ran("1", "Merged.")
     assert not codex.is_granted() and not codex.passes("1") and not codex.passes("3")
+
+
+def test_it_lasts_through_one_retry_after_the_clients_sandbox_held_it_back(codex):
+    assert codex.passes("1")
+    codex.ran("1", "error connecting to api.github.com")
+    assert not codex.passes("x", session_id="another")
+    assert codex.passes("2") and codex.is_granted()
+    codex.ran("2", "error connecting to api.github.com")
+    assert not codex.passes("3")

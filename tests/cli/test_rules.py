@@ -100,7 +100,7 @@ def test_for_an_mcp_call_it_offers_the_tool(session, shall):
 
 @pytest.mark.parametrize(
     ("pattern", "remark"),
-    [("bash ...", "any command at all"), ("git push ...", "--force"), ("acme *", "within one word")],
+    [("bash ...", "any command at all"), ("git push ...", "--force"), ("acme *", "exactly one word")],
 )
 def test_it_says_how_far_a_rule_reaches(session, shall, pattern, remark):
     assert remark in shall("allow", pattern, "--yes")

@@ -40,6 +40,10 @@ allow Bash(python ~/tools/report.py:*)      :: python ~/tools/report.py --all
 allow Bash(bash scripts/deploy.sh:*)        :: bash scripts/deploy.sh
 allow Bash(acme a && frob b)                :: acme a && frob b
 allow Edit(~/notes/**)                      :: echo a >> ~/notes/log.md
+allow Bash(python ~/tools/report.py:*)      :: ls | python ~/tools/report.py
+allow Bash(python3 -c 'exec(input())')      :: python3 -c 'exec(input())'
+stop  Bash(acme say "a; frob")              :: acme say a; frob
+stop  Bash(python3 a.py)                    :: echo 'exec(input())' > a.py; python3 a.py
 stop  Bash(acme:*)                          :: acmectl sync
 stop  Bash(acme sync)                       :: acme sync users
 stop  Bash(acme sync:*)                     :: acme wipe

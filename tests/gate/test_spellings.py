@@ -27,6 +27,9 @@ yes npm test:*                     :: npm test src/a.test.ts
 yes npm run db:*                   :: npm run db:reset
 yes cargo test…                    :: cargo test parser
 yes make lint *                    :: make lint a b
+yes make lint *                    :: make lint
+yes NPM test                       :: npm test
+yes git checkout -b ...            :: git switch -c a
 yes make lint*                     :: make lint-all now
 yes make lint **                   :: make lint
 yes Bash(git push:*)               :: git push origin feature
@@ -87,7 +90,6 @@ no  npm install ...                :: npm uninstall zod
 no  npm install ...                :: npm ci
 no  npm install ...                :: npm init -y
 no  npm install                    :: npm install -D zod
-no  npm install *                  :: npm install
 no  pnpm add ...                   :: pnpm install --frozen-lockfile
 no  docker rm ...                  :: docker image rm web
 no  kubectl get -n prod ...        :: kubectl get pods -n dev
@@ -146,6 +148,7 @@ def test_an_allow_rule_has_no_aliases_and_its_globs_still_work(env, project):
         ("${HOME}/tax/", "cat ~/tax/a"),
         ("$PAPERS/*.pdf", "cat ~/papers/a.pdf"),
         ("$PWD/private", "cat private/a"),
+        ("/ledgers", "cat ledgers/a"),
         ("../tax", "cat ~/tax/a"),
         (" ~/tax ", "cat ~/tax/a"),
         ("~/tax/**", "grep -r x ~/tax"),

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.hooks import records, run_shall
+from tests.hooks import records, run_shall, wait_until
 from tests.integration import clients
 from tests.integration.offline import offline
 from tests.integration.scripted_model import Messages, Responses
+from tests.integration.terminal import Terminal
 
 # Made-up programs, which only say that they ran.
 TOOL = '#!/bin/sh\necho "${0##*/} $*" | tee -a "$HOME/ran"\n'
@@ -119,3 +120,32 @@ def test_the_manuals_way_to_deploy_an_organisations_policy(env, project, home, a
         ("allow", True),
         ("ask", None),
     ]
+
+
+@offline
+def test_an_approval_lasts_through_codexs_retry_outside_its_sandbox(env, project, home):
+    """The tool's record is in the home folder, which that sandbox keeps read-only."""
+    run_shall(env, "install", "--agent", "codex")
+    outside = (
+        "exec_command",
+        {"cmd": "~/bin/acme sync", "sandbox_permissions": "require_escalated", "justification": "x"},
+    )
+    sandbox = ["-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"]
+    with Responses("~/bin/acme sync") as model:
+        command, variables = clients.codex(model, env)
+        headless = ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", *sandbox, "go"]
+        clients.run_headless([*command, *headless], variables, project)
+    with Terminal([sys.executable, "-m", "shall", "approve"], env, project) as terminal:
+        terminal.wait_for("Let it run?")
+        terminal.press("o", "Enter")
+        terminal.wait_for("Approved")
+    with open(home / ".codex/config.toml", "a") as config:
+        config.write(f'[projects."{project}"]\ntrust_level = "trusted"\n')
+    with Responses("~/bin/acme sync", outside, outside) as model:
+        command, variables = clients.codex(model, env)
+        with Terminal([*command, *sandbox, "-a", "on-request", "go"], variables, project) as terminal:
+            terminal.wait_for("Trust all")
+            terminal.press("2", "Enter")
+            wait_until(lambda: model.outcomes()[-1], 90)
+    held_back, _, refused = (outcome.text for outcome in model.outcomes())
+    assert "Read-only" in held_back and "shall approve" in refused and ran(home) == ["acme sync"]
