@@ -42,7 +42,7 @@ _EXAMPLES: dict[str, list[Effect]] = {
         Push("origin", "main", "force", "x"),
         Push("origin", "old", "delete"),
     ],
-    "git -c core.fsmonitor=x status": [Unknown("the git setting core.fsmonitor")],
+    "git -c core.fsmonitor=x status": [Unknown("the git setting core.fsmonitor"), run_shell("x")],
     "git commit -m --amend": [RECORD, Stage(".", "staged", whole=True)],
     "git stash drop 2": [Git("drop", detail=UseStash("drop", 2))],
 }

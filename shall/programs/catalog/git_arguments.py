@@ -9,6 +9,7 @@ from typing import Literal
 from shall.effects import (
     REPOSITORY,
     AddWorktree,
+    ChangeMode,
     Connect,
     Deed,
     Delete,
@@ -27,7 +28,7 @@ from shall.effects import (
 )
 from shall.effects.git import BRANCHES, Clean, KeepsWork, MoveRefs, Overwrite, RemoveWorktree, UseStash
 from shall.programs import variables
-from shall.programs.spec import Invocation, add_to, edit
+from shall.programs.spec import Invocation, add_to, edit, run_shell
 
 RECORD, REWORK, REWRITE = Git("record"), Git("rework"), Git("rewrite")
 DISCARD, DROP, REFS, REMOTE = Git("discard"), Git("drop"), Git("refs"), Git("remote")
@@ -44,6 +45,9 @@ _PLAIN_SETTING = re.compile(
     re.IGNORECASE,
 )
 _COMMAND_SETTINGS = {"core.editor": "EDITOR", "sequence.editor": "EDITOR", "core.pager": "PAGER"}
+_RUNS_ITS_VALUE = re.compile(
+    r".*(command|\.cmd|\.external|\.textconv|\.clean|\.smudge|\.program|fsmonitor|askpass)"
+)
 _FILE_NAME = re.compile(r"\.[A-Za-z]{1,6}$|[*]|^\.|^/|/$|[a-z]file$|^src$")
 _BRANCH_NAME = re.compile(
     r"(origin|upstream|feature|feat|fix|bugfix|hotfix|release|chore|dependabot|renovate)/"
@@ -58,7 +62,10 @@ def setting(name: str, value: str) -> list[Effect]:
         return [REMOTE]
     if name == "core.hookspath":
         return [Git("hooks")]
-    return [] if _PLAIN_SETTING.fullmatch(name) else [Unknown(f"the git setting {name}")]
+    if _PLAIN_SETTING.fullmatch(name):
+        return []
+    runs = value.startswith("!") or (_RUNS_ITS_VALUE.fullmatch(name) and value not in ("", "true", "false"))
+    return [Unknown(f"the git setting {name}"), *([run_shell(value.removeprefix("!"))] if runs else [])]
 
 
 def config(call: Invocation) -> Iterator[Effect]:
@@ -351,6 +358,9 @@ def remove(call: Invocation) -> Iterator[Effect]:
     """Unless it is forced, git refuses to remove what it could not bring back."""
     if call.has("--cached"):
         yield RECORD
+        # An agent's local settings count once git no longer tracks them.
+        hidden = (path for path in call.operands if re.search(r"(^|/)\.\w", path))
+        yield from (ChangeMode(path, recursive=call.has("-r")) for path in hidden)
     elif call.has("-f --force") or "." in call.operands or "*" in call.operands:
         yield from (Delete(path, call.has("-r")) for path in pathspecs(list(call.operands)))
     else:
