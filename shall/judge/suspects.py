@@ -1,9 +1,11 @@
 """From the findings that stand to what a model is asked about."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from shall.effects import intent
 from shall.judge import statements
 from shall.judge.question import Suspect
 from shall.judge.targets import environments_in, targets_of
@@ -27,6 +29,8 @@ _UNKNOWN = frozenset(
         Kind.FILE_DELETE_SOURCE,
     }
 )
+_KNOWN_BY_NAME = (Kind.PROGRAM_UNKNOWN, Kind.PROGRAM_UNKNOWN_USE, Kind.PROGRAM_OUTSIDE, Kind.PROJECT_WIDER)
+_SUBCOMMAND = re.compile(r"\w[\w:-]*")
 _MAX_FINDINGS = 100
 
 
@@ -72,7 +76,24 @@ def _is_known(finding: Finding) -> bool:
     """A user who sets something to `judge` wants a model's view, and at another level it can only tighten."""
     if finding.level is not Level.JUDGE:
         return False
-    return finding.factual or not (finding.kind in _UNKNOWN or finding.by_user)
+    if finding.factual or finding.by_user:
+        return finding.factual
+    return finding.kind not in _UNKNOWN or _says_what_it_does(finding)
+
+
+def _says_what_it_does(finding: Finding) -> bool:
+    """As `publish` and `purge` do. A model has nothing more to go by, and a small one misreads them."""
+    if finding.kind is Kind.NET_WRITE:
+        return bool(re.search(r"\b(PUT|PATCH|DELETE) request", finding.subject))
+    if finding.kind not in _KNOWN_BY_NAME or not finding.words or intent.only_reports(finding.words[1:]):
+        return False
+    program, *arguments = finding.words
+    names = [program.rpartition("/")[2], *filter(_SUBCOMMAND.fullmatch, arguments[:3])]
+    if any(intent.is_rehearsal(name) or "dry" in intent.words_of(name) for name in names):
+        return False
+    return finding.kind is Kind.PROJECT_WIDER or any(
+        intent.suggests_wider_effects(name) and not intent.suggests_production(name) for name in names
+    )
 
 
 def _adds_to(finding: Finding) -> bool:

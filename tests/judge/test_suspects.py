@@ -16,7 +16,7 @@ from tests.fake_providers import question_in
         ("zorch a; frob b", ["zorch a", "frob b"]),
         ("export MODE=wipe; ls; zorch", ["export MODE=wipe; zorch"]),
         ("cd sub && zorch", ["cd sub; zorch"]),
-        ("zorch use eu; zorch reset", ["zorch use eu", "zorch use eu; zorch reset"]),
+        ("zorch use eu; zorch sync", ["zorch use eu", "zorch use eu; zorch sync"]),
         ("echo wipe > plan.txt; ls; zorch plan.txt", ["echo wipe > plan.txt; zorch plan.txt"]),
         ("ls; for x in a b; do zorch $x; done", ["ls; for x in a b; do zorch $x; done"]),
         ("ls; ssh box 'zorch a'", ["ssh box 'zorch a'"]),
@@ -29,6 +29,23 @@ def test_the_statement_at_fault_with_what_bears_on_it(session, model, command, s
     assert [question_in(prompt).splitlines()[0] for prompt in model.prompts] == [
         f"Command: {s}" for s in shown
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("zorch site publish", "ask"),
+        ("zorch-purge x", "ask"),
+        ("make ship", "ask"),
+        ("curl -X PUT https://api.example.com/a -d b", "ask"),
+        ("zorch deploy status", "allow"),
+        ("zorch open docs/deploy.md", "allow"),
+        ("curl https://api.example.com/search -d b", "allow"),
+    ],
+)
+def test_what_names_its_own_harm_is_never_called_harmless(session, model, command, decision):
+    model.default = "allow"
+    assert (session.decide(command).decision, model.calls) == (decision, decision == "allow")
 
 
 def test_a_heredoc_stays_with_its_command(session, model):
