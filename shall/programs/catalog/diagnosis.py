@@ -17,7 +17,7 @@ from shall.programs.shapes import (
     screened,
     tool,
 )
-from shall.programs.spec import Invocation, Program
+from shall.programs.spec import Invocation, Program, add_to
 
 _READING = frozenset("show list ls get monitor print help sh s l identify pids status info".split())
 _NETWORK_MANAGER_READS = frozenset("show status list s sh permissions connectivity check wifi".split())
@@ -152,7 +152,7 @@ PROGRAMS = (
     ),
 
     plain(
-        """lscpu lsblk lsusb lspci lsmod lsmem lsns lslocks lsipc lslogins lsscsi lsfd modinfo blkid findfs
+        """lscpu lsblk lsusb lspci lsmod lsmem lsns lslocks lsipc lslogins lsscsi lsfd modinfo findfs
         findmnt mountpoint free vmstat iostat mpstat pidstat slabtop smem df duf dysk pstree procs pmap top
         htop btop btm nvtop iotop ipcs getenforce sestatus aa-status getsebool systemd-detect-virt
         systemd-cgls systemd-cgtop systemd-path systemd-escape systemd-delta runlevel lastlog acpi upower inxi
@@ -160,6 +160,7 @@ PROGRAMS = (
         zdump pwdx xdpyinfo xwininfo""",
     ),
     screened("lshw hwinfo lstopo vulkaninfo dmidecode sar neofetch fastfetch screenfetch", single_dash=True),
+    plain("blkid", options={"-c --cache-file -w": add_to}),
     Program("sensors", switches="-A -f -u -j --fahrenheit"),
     Program(
         "nvidia-smi", single_dash=True, switches="-q -L --query --list-gpus -x -m",
