@@ -16,7 +16,7 @@ from shall.effects import (
     marks,
 )
 from shall.effects.git import Overwrite, UseStash
-from shall.programs.catalog import git_arguments
+from shall.programs.catalog import git_arguments, git_remotes, git_settings
 from shall.programs.catalog.git_arguments import (
     DISCARD,
     DROP,
@@ -50,7 +50,7 @@ _EXAMPLES: dict[str, list[Effect]] = {
 GIT = Program(
     "git",
     switches="-P -p --no-pager --paginate --no-optional-locks --literal-pathspecs --no-replace-objects -v",
-    options={"-C --work-tree": Enter, "-c": lambda pair: git_arguments.setting(*pair.partition("=")[::2])},
+    options={"-C --work-tree": Enter, "-c": lambda pair: git_settings.setting(*pair.partition("=")[::2])},
     abbreviates=True,
     examples=_EXAMPLES,
     subcommands=(
@@ -80,7 +80,7 @@ GIT = Program(
         ),
         plain("merge-base", Prints(marks.TOKEN + "\n")),
         plain("rev-parse", refine=git_arguments.rev_parse),
-        plain("config", values="-f --file --type --default", refine=git_arguments.config),
+        plain("config", values="-f --file --type --default", refine=git_settings.config),
         plain("add stage", RECORD, switches="--force", dry_run="-n --dry-run", refine=git_arguments.add),
         plain(
             "commit",
@@ -149,13 +149,13 @@ GIT = Program(
             "--sparse --single-branch --no-single-branch --no-checkout --no-tags --progress --local "
             "--no-local --no-hardlinks",
             values="-b --branch --depth --filter -o --origin -j --jobs",
-            refine=git_arguments.clone,
+            refine=git_remotes.clone,
         ),
         plain(
             "fetch ls-remote",
             values="--depth --deepen -j",
             options={"--upload-pack": run_shell},
-            refine=git_arguments.fetch,
+            refine=git_remotes.fetch,
         ),
         plain("pull", (FETCH, RECORD), options={"--upload-pack": run_shell}),
         Program(
@@ -165,7 +165,7 @@ GIT = Program(
             "--porcelain --atomic --no-verify --recurse-submodules --signed",
             values="-o --push-option",
             dry_run="-n --dry-run",
-            refine=git_arguments.push,
+            refine=git_remotes.push,
         ),
         plain(
             "remote",

@@ -11,24 +11,19 @@ from shall.effects import (
     AddWorktree,
     ChangeMode,
     Connect,
-    Deed,
     Delete,
     Effect,
     Git,
     Prints,
-    Push,
     Read,
-    ShowRemotes,
     Stage,
     SwitchBranch,
     Takes,
-    Unknown,
     Write,
     marks,
 )
 from shall.effects.git import BRANCHES, Clean, KeepsWork, MoveRefs, Overwrite, RemoveWorktree, UseStash
-from shall.programs import variables
-from shall.programs.spec import Invocation, add_to, edit, run_shell
+from shall.programs.spec import Invocation, add_to, edit
 
 RECORD, REWORK, REWRITE = Git("record"), Git("rework"), Git("rewrite")
 DISCARD, DROP, REFS, REMOTE = Git("discard"), Git("drop"), Git("refs"), Git("remote")
@@ -37,60 +32,10 @@ FETCH = Connect("the remote")
 # How the output of `git diff -R` begins.
 REVERSED_DIFF = "diff --git b/"
 
-# Settings that name no program and no place.
-_PLAIN_SETTING = re.compile(
-    r"(user|color|advice|log|status|init|pull|push|fetch|rebase|rerere|commit|tag|branch|grep|format|i18n|gc|safe)\..*"
-    r"|core\.(quotepath|autocrlf|eol|filemode|ignorecase|abbrev|whitespace|longpaths|commentchar|sparsecheckout)"
-    r"|(diff|merge)\.(renames|renamelimit|algorithm|noprefix|context|ff|conflictstyle)",
-    re.IGNORECASE,
-)
-_COMMAND_SETTINGS = {"core.editor": "EDITOR", "sequence.editor": "EDITOR", "core.pager": "PAGER"}
-_RUNS_ITS_VALUE = re.compile(
-    r".*(command|\.cmd|\.external|\.textconv|\.clean|\.smudge|\.program|fsmonitor|askpass)"
-)
 _FILE_NAME = re.compile(r"\.[A-Za-z]{1,6}$|[*]|^\.|^/|/$|[a-z]file$|^src$")
 _BRANCH_NAME = re.compile(
     r"(origin|upstream|feature|feat|fix|bugfix|hotfix|release|chore|dependabot|renovate)/"
 )
-
-
-def setting(name: str, value: str) -> list[Effect]:
-    name = name.lower()
-    if name in _COMMAND_SETTINGS:
-        return variables.effects_of_setting(_COMMAND_SETTINGS[name], value)
-    if name.startswith(("remote.", "url.")):
-        return [REMOTE]
-    if name == "core.hookspath":
-        return [Git("hooks")]
-    if _PLAIN_SETTING.fullmatch(name):
-        return []
-    runs = value.startswith("!") or (_RUNS_ITS_VALUE.fullmatch(name) and value not in ("", "true", "false"))
-    return [Unknown(f"the git setting {name}"), *([run_shell(value.removeprefix("!"))] if runs else [])]
-
-
-def config(call: Invocation) -> Iterator[Effect]:
-    words = list(call.operands)
-    verb = words.pop(0) if words[:1] in (["get"], ["list"], ["set"], ["unset"]) else ""
-    unsets = verb == "unset" or call.has("--unset --unset-all --remove-section --rename-section -e --edit")
-    if (
-        verb in ("get", "list")
-        or call.has("--get --get-all --get-regexp -l --list")
-        or len(words) < 2 - unsets
-    ):
-        if not words or re.search("remote|url", words[0]):
-            yield ShowRemotes()
-        if words and re.search("token|passw|secret|extraheader|smtppass", words[0], re.IGNORECASE):
-            yield Deed.REVEAL_SECRET
-        return
-    yield from setting(words[0], "".join(words[1:2]))
-    place = (
-        "~/.gitconfig"
-        if call.has("--global")
-        else "/etc/gitconfig"
-        if call.has("--system")
-        else call.value("-f --file")
-    )
-    yield add_to(place) if place else RECORD
 
 
 def shows(call: Invocation) -> Iterator[Effect]:
@@ -318,35 +263,6 @@ def archive(call: Invocation) -> Iterator[Effect]:
     yield Read(".", committed=True)
 
 
-def push(call: Invocation) -> Iterator[Effect]:
-    remote, *specs = call.operands or [""]
-    if call.has("--mirror --prune"):
-        yield Push(remote, "*", "force")
-    if specs[:1] == ["tag"] and specs[1:]:
-        specs = [f"refs/tags/{specs[1]}", *specs[2:]]
-    tags: Literal["", "all", "following"] = (
-        "all" if call.has("--tags") else "following" if call.has("--follow-tags") else ""
-    )
-    for spec in specs or (
-        ["*"] if call.has("--all --branches") else ["tags"] if call.has("--tags") else [""]
-    ):
-        source, colon, branch = spec.lstrip("+").rpartition(":")
-        branch = "" if branch in ("HEAD", "@") else branch.removeprefix("refs/").removeprefix("heads/")
-        how: Literal["plain", "lease", "force", "delete"] = (
-            "lease" if call.has("--force-with-lease") else "plain"
-        )
-        if call.has("-d --delete") or (colon and not source):
-            how = "delete"
-        elif call.has("-f --force") or spec.startswith("+"):
-            how = "force"
-        # A lease on a commit of its own choosing is not the one that the remote-tracking branch shows.
-        pinned = any(":" in value for value in call.values("--force-with-lease"))
-        source = marks.UNKNOWN if pinned else source or ("HEAD" if spec.lstrip("+") in ("HEAD", "@") else "")
-        yield Push(remote, branch, how, source, tags, bare=not spec)
-    if marks.is_opaque(remote[:1]):
-        yield Unknown("a word that may be a flag")
-
-
 def move(call: Invocation) -> Iterator[Effect]:
     *sources, last = call.operands or [""]
     for source in sources:
@@ -365,18 +281,6 @@ def remove(call: Invocation) -> Iterator[Effect]:
         yield from (Delete(path, call.has("-r")) for path in pathspecs(list(call.operands)))
     else:
         yield from (Delete(path, moved_to=".") for path in call.operands)
-
-
-def clone(call: Invocation) -> Iterator[Effect]:
-    for source in call.operands[:1]:
-        name = posixpath.basename(source.rstrip("/").rpartition(":")[2]).removesuffix(".git")
-        yield from (Connect(source), add_to("".join(call.operands[1:2]) or name))
-
-
-def fetch(call: Invocation) -> Iterator[Effect]:
-    yield Connect("".join(call.operands[:1]) or FETCH.target)
-    if any(re.match(r"\+.*:(?!refs/remotes)", spec) for spec in call.operands[1:]):
-        yield REFS
 
 
 def collect(call: Invocation) -> Iterator[Effect]:
