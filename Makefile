@@ -55,8 +55,8 @@ catalog: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --upgrade botocore
 	$(BIN)/python scripts/check_catalog $(if $(TLDR),--tldr "$(TLDR)")
 
-# The sandbox's benchmark needs `make tools`, so it comes last. `judge` and `snapshots` take minutes more.
-BENCHMARKS ?= hook analysis sandbox
+# The sandbox's benchmark needs `make tools`, so it comes last.
+BENCHMARKS ?= analysis facts hook judge snapshots sandbox
 bench: .venv/dev-installed
 	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
 

@@ -116,8 +116,8 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help=f"of {ROUND} timed calls each")
-    parser.add_argument("--calls", type=int, default=4000, help="for the memory figure")
+    parser.add_argument("--rounds", type=int, default=3, help=f"of {ROUND} timed calls each")
+    parser.add_argument("--calls", type=int, default=2000, help="for the memory figure")
     options = parser.parse_args()
     if not control.has_native():
         print("The native client is not built, so the hook is the Python one.")
