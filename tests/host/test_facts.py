@@ -175,12 +175,12 @@ def test_a_bare_pip_install_needs_a_virtualenv(level):
         ("write", "/etc/hosts", "deny"),
         ("write", ".env", "judge"),
         ("read", "/etc/hosts", None),
-        ("write", "src/a.py", None),
-        ("write", "../other/a.py", None),
-        ("delete", "src/a.py", None),
+        ("write", "src/a.py", "allow"),
+        ("write", "../other/a.py", "judge"),
+        ("delete", "src/a.py", "allow"),
     ],
 )
-def test_file_tools_get_the_shells_level_on_protected_paths_alone(project, env, action, path, expected):
+def test_file_tools_get_the_shells_level(project, env, action, path, expected):
     (project / ".env").write_text("TOKEN=dummy")
     call = Call(Files("tool", (FileAccess(action, path),)), cwd=str(project), env=env)
     assessment = rules.assess(call, rules.settings_for(call))

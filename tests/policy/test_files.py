@@ -217,11 +217,10 @@ def test_a_home_under_a_system_path_is_not_the_system():
     [
         ("read", ".env", ["ask world secret.read: reads .env, which holds secrets"]),
         ("edit", f"{HOME}/.zshrc", ["ask machine file.write-startup: changes ~/.zshrc, read at login"]),
-        ("write", "a.py", []),
-        ("write", f"{HOME}/notes/a.md", []),
+        ("write", "a.py", ["allow work file.write: writes a.py | stake ./a.py"]),
     ],
 )
-def test_a_file_tool_meets_the_guards_alone_and_is_never_vouched_for(how, path, expected):
+def test_a_file_tool_meets_the_policy_and_is_never_vouched_for(how, path, expected):
     call = Call(
         Files("tool", (FileAccess(how, path),)), cwd=PROJECT, env={"HOME": HOME}, project_root=PROJECT
     )
