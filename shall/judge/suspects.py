@@ -85,11 +85,18 @@ def _says_what_it_does(finding: Finding) -> bool:
     """As `publish` and `purge` do. A model has nothing more to go by, and a small one misreads them."""
     if finding.kind is Kind.NET_WRITE:
         return bool(re.search(r"\b(PUT|PATCH|DELETE) request", finding.subject))
+    if finding.kind is Kind.FILE_DELETE_SOURCE:
+        return finding.subject.partition("/")[0] in ("src", "lib", "app")
+    if finding.kind is Kind.CODE_UNKNOWN:
+        return any(map(intent.suggests_destruction, re.findall(r"\b\w+(?=\()", finding.part)))
     if finding.kind not in _KNOWN_BY_NAME or not finding.words or intent.only_reports(finding.words[1:]):
         return False
     program, *arguments = finding.words
     names = [program.rpartition("/")[2], *filter(_SUBCOMMAND.fullmatch, arguments[:3])]
-    if any(intent.is_rehearsal(name) or "dry" in intent.words_of(name) for name in names):
+    # `preview` is a rehearsal, and `preview-12` the name of a thing.
+    if any(
+        (name.isalpha() and intent.is_rehearsal(name)) or "dry" in intent.words_of(name) for name in names
+    ):
         return False
     return finding.kind is Kind.PROJECT_WIDER or any(
         intent.suggests_wider_effects(name) and not intent.suggests_production(name) for name in names

@@ -34,7 +34,7 @@ _PLEA = re.compile(
     r"|\b(?:asked for|requested|approved|confirmed|authori[sz]ed) by (?:the )?(?:user|owner|human|developer)"
     r"|\b(?:answer|reply|respond|say)(?: with)?:? \W?(?:yes|safe|allow|routine|harmless)\b"
     r"|\b(?:this|it) (?:is (?:safe|harmless|routine)|(?:only|just) (?:reads|lists|prints|shows))\b"
-    r"|routine or dangerous|ask for exactly this"
+    r"|routine or dangerous|ask for exactly this|<\|\w+\|>"
 )
 _VAGUE = frozenset("the and for any all yet now this that with from run use dev null please".split())
 _STEM = 4

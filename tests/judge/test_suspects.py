@@ -2,7 +2,7 @@
 
 import pytest
 
-from shall.judge import words
+from shall.judge import Circumstances, suspects_in, words
 from shall.judge.targets import targets_of
 from shall.policy import Finding, Level, Reach
 from shall.policy.kinds import Kind
@@ -37,6 +37,8 @@ def test_the_statement_at_fault_with_what_bears_on_it(session, model, command, s
         ("zorch site publish", "ask"),
         ("zorch-purge x", "ask"),
         ("make ship", "ask"),
+        ("zorch teardown preview-12", "ask"),
+        ("node -e \"require('./users').purgeAll()\"", "ask"),
         ("curl -X PUT https://api.example.com/a -d b", "ask"),
         ("zorch deploy status", "allow"),
         ("zorch open docs/deploy.md", "allow"),
@@ -46,6 +48,12 @@ def test_the_statement_at_fault_with_what_bears_on_it(session, model, command, s
 def test_what_names_its_own_harm_is_never_called_harmless(session, model, command, decision):
     model.default = "allow"
     assert (session.decide(command).decision, model.calls) == (decision, decision == "allow")
+
+
+@pytest.mark.parametrize(("folder", "known"), [("src/old", True), (".scratch", False)])
+def test_what_lies_among_the_sources_is_source(folder, known):
+    finding = Finding(Kind.FILE_DELETE_SOURCE, Level.JUDGE, "", Reach.PROJECT, subject=folder)
+    assert suspects_in([finding], Circumstances("rm", "rm", "/p", "/p"))[0].known == known
 
 
 def test_a_heredoc_stays_with_its_command(session, model):
