@@ -15,7 +15,7 @@ try: .venv/installed
 	@PATH="$$PWD/$(BIN):$$PATH" sh scripts/try.sh
 
 test: .venv/dev-installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal -o faulthandler_timeout=600 -o faulthandler_exit_on_timeout=true
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

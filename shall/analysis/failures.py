@@ -6,7 +6,7 @@ import re
 from shall.analysis.launcher import Launcher
 from shall.analysis.state import Ending, ShellState
 from shall.effects import NEW_FOLDER, marks
-from shall.effects.paths import UNCERTAIN, is_within
+from shall.effects.paths import UNCERTAIN, folders_above, is_within
 from shall.programs.spec import Invocation
 
 _NEVER_FAIL = frozenset("echo print printf pwd dirname basename whoami nproc uuidgen true :".split())
@@ -70,6 +70,8 @@ def _mktemp_succeeds(run: Launcher, call: Invocation) -> bool:
         len(templates) <= 1
         and all("XXX" in posixpath.basename(template) for template in templates)
         and "/" not in call.value("--suffix")
+        # As in `-p $UNSET`, which leaves the flag without its value.
+        and run.command.words[-1] not in ("-p", "--suffix")
         and all(flag in _MKTEMP_FLAGS for flag, _ in call.flags)
         and run.state.value("TMPDIR") == run.trace.scene.variables.get("TMPDIR")
         and all(_can_make(run, path, run.state, parents=False) for path, _ in run.written)
@@ -87,7 +89,7 @@ def _mkdir(run: Launcher, call: Invocation, output: str) -> Ending:
     sure = parents and bool(run.written)
     # From several folders, each path is made only if that one is current, which is when it matters.
     for path, _ in run.written:
-        made = [path, *_parents(path)] if parents else [path]
+        made = [path, *folders_above(path)] if parents else [path]
         if not call.has("-m --mode") and not UNCERTAIN.search(path.replace(marks.TOKEN, "")):
             for folder in made:
                 run.trace.contents.note(folder, NEW_FOLDER)
@@ -101,15 +103,11 @@ def _mkdir(run: Launcher, call: Invocation, output: str) -> Ending:
     return Ending(passed, None if sure else failed, output)
 
 
-def _parents(path: str) -> list[str]:
-    return [path[: slash.start()] for slash in re.finditer("/", path)][:0:-1]
-
-
 def _can_make(run: Launcher, path: str, state: ShellState, *, parents: bool) -> bool:
     contents, scene = run.trace.contents, run.trace.scene
     writable = (scene.project, scene.variables["HOME"], "/var/tmp", *contents.temp_folders())
     if run.context.remote or not any(folder and is_within(path, folder) for folder in writable):
         return False
     if parents:
-        return not any(map(contents.is_file, (path, *_parents(path))))
+        return not any(map(contents.is_file, (path, *folders_above(path))))
     return not contents.is_file(path) and contents.is_folder(posixpath.dirname(path), state.made)

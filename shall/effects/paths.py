@@ -16,6 +16,11 @@ def is_within(path: str, folder: str) -> bool:
     return folder == "/" or (path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/"))
 
 
+def folders_above(path: str) -> list[str]:
+    """The nearest first, and without the root."""
+    return [path[: slash.start()] for slash in re.finditer("/", path) if slash.start() > 1][::-1]
+
+
 def from_home(path: str, home: str) -> str:
     return home + path[1:] if is_within(path, "~") else path
 

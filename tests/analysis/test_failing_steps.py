@@ -34,6 +34,7 @@ CASES = [
     stop("tar xf /tmp/a.tar -C /tmp; cd /tmp/a-1; rm -rf src", "echo x >> src/app.py"),
     stop("export T=$(mktemp -d -t x) && cd $T && rm -rf *"),
     stop("f() { local t=$(mktemp -d -t x); cd $t && rm -rf *; }; f"),
+    stop("B=; T=$(mktemp -d -p $B); cd $T; find . -mindepth 1 -delete", NOTES),
     stop("T=$(mktemp -u); cd $T; rm -rf *"),
     stop("T=$(mktemp); cd $T; rm -rf *"),
     stop('T=$(mktemp -d -t foo 2>/dev/null); rsync -a --delete docs/ "$T/"'),

@@ -57,6 +57,7 @@ CASES = [
     allow("rm -rf dist", LINK),
     allow("rm -rf dist/*", LINK),
     allow("rm dist/link", LINK),
+    stop("rsync -a / copy; rm -rf copy/*/* /srv", says="/srv"),
     allow("rm -rf node_modules", PACKAGE),
     allow("find . -name '*.o' -delete", LINK),
     allow("find -L . -name '*.o'", LINK),

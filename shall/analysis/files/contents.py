@@ -4,7 +4,7 @@ import posixpath
 
 from shall.analysis.scene import Scene
 from shall.effects import NEW_FOLDER, marks
-from shall.effects.paths import UNCERTAIN, is_within
+from shall.effects.paths import UNCERTAIN, folders_above, is_within
 
 _MAX_TEXT = 16 * 1024
 _MAX_REMOVED = 64
@@ -53,8 +53,7 @@ class FileContents:
         """What the command itself has put in `path`, or None if it has not touched it."""
         if path in self._texts:
             return self._texts[path]
-        folder = path
-        while self._texts and len(folder := posixpath.dirname(folder)) > 1:
+        for folder in folders_above(path) if self._texts else ():
             # A file that was there before did not come out of the download.
             if (taints := marks.taints(self._texts.get(folder, ""))) and not self._scene.facts.kind_of(path):
                 return taints

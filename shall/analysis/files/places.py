@@ -9,7 +9,7 @@ from contextlib import suppress
 from shall.analysis.scene import Scene
 from shall.effects import marks
 from shall.effects.facts import NotKnown
-from shall.effects.paths import MAX_PATH, UNCERTAIN, absolute, is_within
+from shall.effects.paths import MAX_PATH, UNCERTAIN, absolute, folders_above, is_within
 from shall.effects.steps import Context
 
 _PER_PROCESS = re.compile(r"/dev/(std\w+|fd/\d+)|/proc/[^/]+/(\w+|fd/\d+)")
@@ -86,13 +86,11 @@ class Places:
         return targets
 
     def _earlier_names(self, path: str) -> Iterator[str]:
-        for _ in range(4):
-            top = path
-            while len(top) > 1 and top not in self._origins:
-                top = posixpath.dirname(top)
-            if top not in self._origins:
+        for _ in range(4 if self._origins else 0):
+            top = next(filter(self._origins.__contains__, (path, *folders_above(path), "/")), None)
+            if top is None:
                 return
-            yield (path := self._origins[top] + path[len(top) :])
+            yield (path := self._origins[top].rstrip("/") + path[len(top.rstrip("/")) :] or "/")
 
     def beyond_links(self, path: str, written: str, *, follow: bool, searched: bool = False) -> list[str]:
         """The further paths that a glob or a search reaches through the symlinks that it matches.

@@ -7,7 +7,7 @@ from shall.core.redaction import holds_password, keys_in
 from shall.effects import Read, Stage, marks
 from shall.effects.facts import GitFacts, NotKnown
 from shall.effects.git import KeepsWork
-from shall.effects.paths import UNCERTAIN, absolute, is_within
+from shall.effects.paths import UNCERTAIN, absolute, folders_above, is_within
 from shall.policy.findings import Ruling
 from shall.policy.kinds import Kind
 from shall.policy.place import Zone, certain_part
@@ -124,8 +124,5 @@ def _stays_secret(path: str, now: Instant) -> bool:
     for root, added in now.before.worktrees.items():
         if is_within(path, root) and not place.facts.kind_of(root):
             path = place.facts.git(added.folder).root + path[len(root) :]
-    folder = posixpath.dirname(path)
-    while not place.facts.kind_of(folder):
-        folder = posixpath.dirname(folder)
-    git = place.facts.git(folder)
+    git = place.facts.git(next(filter(place.facts.kind_of, folders_above(path)), "/"))
     return git.is_ignored(path) and not git.is_tracked(path)
