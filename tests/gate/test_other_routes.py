@@ -80,11 +80,16 @@ git diff -R | patch -p1
 rails new . --force
 npx shadcn add button --overwrite
 buf generate --clean -o src
+git worktree add /tmp/w-absent HEAD && cp -r /tmp/w-absent/src .
+git clone https://example.com/a.git /tmp/c-absent && rsync -a /tmp/c-absent/ .
+T=$(mktemp -d) && tar xf ~/a.tar -C "$T" && cp -R "$T"/src/* src/
 """.strip().splitlines()
 
 LOSSES = [
     *(stop(each, NOTES) for each in OVERWRITES),
     *(stop(each, ARCHIVE + EDIT) for each in DISCARDS),
+    stop("cat *.md > notes.md", NOTES),
+    stop("exec > notes.md; cat notes.md", NOTES),
     stop("cat notes.md | tee notes.md", NOTES),
     stop("make clean", "printf 'clean:\\n\\trm -rf docs\\n' > Makefile; echo 1 > docs/draft.md"),
     stop("npm run build", script("build", "vite build --outDir docs --emptyOutDir") + "echo 1 > docs/a.md"),
@@ -119,6 +124,9 @@ NO_LOSS = [
     allow("gzip notes.md", NOTES),
     allow("rm -rf dist/.*", "mkdir dist; echo 1 > dist/.a.js"),
     allow("mkdir -p a/b; cp notes.md a/b/n.md; rm notes.md", NOTES),
+    allow("git clone https://example.com/a.git /tmp/c-absent && cp -r /tmp/c-absent/. ."),
+    allow("git clone https://example.com/a.git /tmp/c-absent && cp -r /tmp/c-absent/docs .", EDIT),
+    allow("git clone https://example.com/a.git /tmp/c-absent && cp /tmp/c-absent/{LICENSE,*.h} src", EDIT),
     allow("tar xkf ~/a.tar; unzip -n ~/a.zip", ARCHIVE + EDIT),
 ]
 OWN_WORK = [

@@ -34,6 +34,8 @@ def weigh(effect: Write, ruling: Ruling, now: Instant) -> Iterator[Ruling]:
     elif effect.how == "unpack":
         if loss := loss_of(_unpacked_over(effect, now), now, named=False):
             yield overwrite._replace(kind=Kind.FILE_OVERWRITE_TREE, fact=loss.in_words(place))
+    elif loss := loss_of(_under_a_new_tree(effect, now), now, named=False):
+        yield overwrite._replace(fact=f"where the names match, {loss.in_words(place)}")
     elif (loss := loss_of(_replaced(effect, now), now, named=True)) or (
         loss := loss_of(_displaced(effect, now), now, named=True, carried=True)
     ):
@@ -78,6 +80,27 @@ def _displaced(effect: Write, now: Instant) -> list[Unsaved]:
         # Moving a file away and back, or reading it in its new place, loses nothing.
         files += [f for f in moved if f.path != effect.path and not now.before.has_read(effect.path)]
     return files
+
+
+def _under_a_new_tree(effect: Write, now: Instant) -> list[Unsaved]:
+    """The edited files where a tree lands that is yet to be cloned or unpacked, and may hold any name."""
+    facts, before = now.place.facts, now.before
+    filled = [write.path for write, _ in before.writes if write.content is None and write.how != "replace"]
+    if (
+        not effect.source
+        or _has_step_inside(effect, now)
+        or not any(covers(folder, effect.source) for folder in (*filled, *before.worktrees))
+        or (marks.TOKEN not in effect.source and any(map(facts.kind_of, _named(effect.source, now))))
+        or facts.kind_of(folder := certain_part(effect.path)) != "folder"
+    ):
+        return []
+    return [
+        file
+        for file in facts.unsaved(folder, lambda _: False, ignored=False)
+        if file.state == "edited"
+        and covers(effect.path, file.path)
+        and not any(covers(gone, file.path) for gone in before.deleted)
+    ]
 
 
 def _pairs(effect: Write, now: Instant) -> list[tuple[str, str]]:
