@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from shall.analysis.files import losses, searches
+from shall.analysis.files.settings import shows_a_secret
 from shall.analysis.scripts import Scripts
 from shall.analysis.state import Frame, ShellState, text_of
 from shall.bash import Syntax
@@ -31,6 +32,7 @@ from shall.effects import (
     RunCode,
     RunFile,
     RunTask,
+    ShowSettings,
     SwitchBranch,
     Target,
     Unknown,
@@ -201,6 +203,9 @@ class Launcher:
                     printed.append(self._filled_in(text))
                     if marks.ENVIRONMENT in text:
                         self._note_listing()
+                case ShowSettings():
+                    if any(shows_a_secret(effect, self.trace, f, self.context) for f in self.state.folders):
+                        printed.append(marks.SECRET)
                 case Run() | RunCode() | RunFile() | RunTask():
                     nested.append(self._run(effect))
                 case Target():

@@ -231,6 +231,14 @@ class ShowRemotes:
 
 
 @dataclass(frozen=True, slots=True)
+class ShowSettings:
+    """Prints the settings in a file. With `through`, only if one of those files names them, or names it."""
+
+    path: str
+    through: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class SwitchBranch:
     """From now on this is the current branch."""
 
@@ -324,5 +332,5 @@ class RunTask:
 Effect = (
     Deed | Act | Read | Write | Delete | ChangeMode | Mirror | Link | Connect | Git | Stage | Push
     | SwitchBranch | Unknown | Prints | Enter | Remote | Run | RunCode | RunFile | RunTask
-    | Target | Processes | AddWorktree | ShowRemotes | MayWrite
+    | Target | Processes | AddWorktree | ShowRemotes | ShowSettings | MayWrite
 )  # fmt: skip

@@ -86,6 +86,22 @@ STAGED = [
     stop("git config --list", "git remote add b https://me:hunter2@example.com/a.git"),
     stop("cat .git/config", "git remote add b https://me:hunter2@example.com/a.git"),
 ]
+INDEX = "mkdir ~/.pip; printf '[global]\\nindex-url = https://%sexample.com\\n' > ~/.pip/pip.conf"
+DOTENV = "printf 'PORT=80\\nAPI_TOKEN=hunter2\\n' > .env;"
+SETTINGS = [
+    stop("pip config list", INDEX.replace("%s", "me:hunter2@"), never_says="hunter2"),
+    stop("python3 -m pip config debug | grep index", INDEX.replace("%s", "me:hunter2@")),
+    allow("pip config list", INDEX),
+    stop("docker compose config", DOTENV + "echo 'token: ${API_TOKEN:-}' > compose.yaml"),
+    stop("docker-compose config 2>&1 | head", DOTENV + "echo 'env_file: [./.env]' > docker-compose.yml"),
+    stop("docker compose -f src/a.yml config", "cd src;" + DOTENV + "echo '- API_TOKEN' > a.yml"),
+    stop("podman compose --env-file .env.ci config", "echo A_KEY=x1 > .env.ci; echo '$A_KEY' > compose.yml"),
+    allow("docker compose config", DOTENV + "echo 'port: ${PORT}' > compose.yaml"),
+    *(
+        allow(f"docker compose config {quietly}", DOTENV + "echo 'env_file: .env' > compose.yaml")
+        for quietly in ("-q", "--services", "> /dev/null && echo valid")
+    ),
+]
 COPIED = [
     allow("cp .env src/.env", "echo T=1 > .env"),
     allow("cp .env ../other/", "echo T=1 > .env; git worktree add -qb other ../other"),
@@ -145,6 +161,6 @@ ACCOUNTS = [
 ]
 
 
-@pytest.mark.parametrize("case", [*PUSHES, *FORGES, *STAGED, *COPIED, *DATABASES, *ACCOUNTS])
+@pytest.mark.parametrize("case", [*PUSHES, *FORGES, *STAGED, *SETTINGS, *COPIED, *DATABASES, *ACCOUNTS])
 def test_situation(world, case):
     world.check(case)

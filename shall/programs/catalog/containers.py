@@ -1,9 +1,10 @@
 """Docker and its kin, and Compose."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
-from shall.effects import Deed, Effect, Prints, Read, Remote, Run, Unknown, Write, marks
+from shall.effects import Deed, Effect, Prints, Read, Remote, Run, ShowSettings, Unknown, Write, marks
 from shall.effects.intent import suggests_production
 from shall.programs.shapes import (
     NOTHING,
@@ -21,6 +22,13 @@ from shall.programs.targets import TESTS
 
 _LOCAL_ENGINES = ("default", "desktop-linux", "colima", "orbstack", "rancher-desktop", "rootless", "unix://")
 _SYSTEM_FOLDERS = ("/var/run/", "/run/", "/var/lib/", "/etc/", "/dev/", "/proc/", "/sys/", "/usr/", "/boot/")
+_COMPOSE_FILES = tuple(
+    f"{prefix}compose{part}.{suffix}"
+    for prefix in ("", "docker-")
+    for part in ("", ".override")
+    for suffix in ("yaml", "yml")
+)
+_LISTS_OF_NAMES = "--services --volumes --networks --models --profiles --images --variables"
 
 
 def _engine(name: str) -> Effects:
@@ -105,6 +113,16 @@ def _compose_change(call: Invocation) -> Iterator[Effect]:
     )
 
 
+def _rendered(call: Invocation) -> Iterator[Effect]:
+    """The stack is printed with the values of its variables, unless only a list of names is asked for."""
+    if call.has("--environment"):
+        yield Prints(marks.ENVIRONMENT)
+    elif not call.has(f"-q --quiet -o --output --hash {_LISTS_OF_NAMES}"):
+        stack = tuple(call.values("-f --file")) or _COMPOSE_FILES
+        beside = posixpath.join(call.value("--project-directory") or posixpath.dirname(stack[0]), ".env")
+        yield from (ShowSettings(path, stack) for path in call.values("--env-file") or [beside])
+
+
 def _inspect(call: Invocation) -> Iterator[Effect]:
     if re.search(r"\.Env\b|\.Config\s*\}", call.value("-f --format")):
         yield Unknown("a container's variables, which may hold secrets")
@@ -136,7 +154,10 @@ _INSPECT = command(values="-f --format", refine=_inspect)
 _COMPOSE_VALUES = "-f --file -p --project-name --project-directory --env-file --profile --ansi --progress"
 _COMPOSE: Table = {
     "ps ls logs top images port events stats version volumes wait": command(switches="-f --follow"),
-    "config convert": command(when={"--environment": Prints(marks.ENVIRONMENT)}),
+    "config convert": command(
+        switches=f"--environment -q --quiet {_LISTS_OF_NAMES}", values="--format --hash",
+        options={"-o --output": output}, refine=_rendered,
+    ),
     "up down start stop restart kill create pause unpause scale watch": _compose_change,
     "rm": command(switches="-f --force", refine=_compose_change),
     "build": _BUILD,

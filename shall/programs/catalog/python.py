@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from shall.effects import Deed, Effect, Enter, Run, RunCode, Unknown, marks
+from shall.effects import Deed, Effect, Enter, Run, RunCode, ShowSettings, Unknown, marks
 from shall.programs import screening
 from shall.programs.shapes import (
     NOTHING,
@@ -26,6 +26,11 @@ from shall.programs.verbs import setting
 
 _SYSTEM_PYTHON = re.compile(r"/(usr(/local)?|opt/homebrew)/bin/")
 _REQUIREMENT_END = re.compile(r"[\[=<>~!@; ]")
+# A private index's address may have a token in it.
+_PIP_SETTINGS = tuple(
+    ShowSettings(f"{folder}/pip.conf")
+    for folder in ("/etc", "~/.pip", "~/.config/pip", "~/Library/Application Support/pip", ".venv", "venv")
+)
 
 
 def _package_name(requirement: str) -> str:
@@ -116,7 +121,7 @@ _PIP: Table = {
     "index search": Deed.QUERY,
     "download wheel compile lock": worker("", options={"-d -w --wheel-dir -o": output}),
     "cache": {"dir info list": NOTHING, "purge remove": Deed.CHANGE_MACHINE},
-    "config": {"list debug": NOTHING, "get": setting, "set unset edit": Deed.CHANGE_MACHINE},
+    "config": {"list debug": _PIP_SETTINGS, "get": setting, "set unset edit": Deed.CHANGE_MACHINE},
 }
 _UV_SWITCHES = """-q --quiet -v --verbose -n --no-cache --offline --no-progress --native-tls --no-config
     --frozen --locked --isolated --no-project --no-sync --active --all-extras --all-groups --all-packages
