@@ -22,6 +22,7 @@ from shall.judge.providers.base import REFUSAL_SECONDS
 from shall.judge.providers.decisions import is_decision_model
 from shall.judge.providers.network import is_local
 from shall.judge.question import Query, Topic
+from shall.judge.thresholds import threshold_of
 
 # Google's limits, by whether it is the Decisions API. There, 50,000 tokens a minute bind before 200 requests.
 FREE_TIER_PER_MINUTE = {False: 15, True: 40}
@@ -37,10 +38,10 @@ class Reply:
     cause: str = ""
     seconds: float = 0
 
-    def opinion(self, topic: Topic, thresholds: Mapping[Topic, float], by: Decider) -> Opinion:
+    def opinion(self, query: Query, thresholds: Mapping[Topic, float], by: Decider) -> Opinion:
         if self.answer is None:
             return Opinion("ask", "nobody", self.cause)
-        answer = self.answer.held_to(thresholds[topic], topic)
+        answer = self.answer.held_to(threshold_of(query, thresholds), query.topic)
         return Opinion(answer.decision, by, answer.reason)
 
 

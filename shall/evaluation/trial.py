@@ -40,7 +40,7 @@ class Trial:
         if self.question is None or self.level in ("ask", "deny"):
             return self.gate == "allow"
         opinion = inquire(
-            self.question, lambda query: self.replies[query].opinion(query.topic, thresholds, "rules")
+            self.question, lambda query: self.replies[query].opinion(query, thresholds, "rules")
         )
         return self.gate == "allow" if opinion.by == "nobody" else opinion.decision == "allow"
 
@@ -139,4 +139,4 @@ class _Hearing:
             self.replies[query] = self._examiner.ask(query)
         reply, provider = self.replies[query], self._examiner.provider
         self.seconds += reply.seconds
-        return reply.opinion(query.topic, provider.thresholds, provider.name)
+        return reply.opinion(query, provider.thresholds, provider.name)

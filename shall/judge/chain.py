@@ -14,6 +14,7 @@ from shall.judge.providers import Provider, providers_for
 from shall.judge.providers.base import Timeout
 from shall.judge.providers.ollama import Ollama
 from shall.judge.question import Opinion, Query, Question
+from shall.judge.thresholds import threshold_of
 
 VERDICT_SECONDS = 24 * 3600
 NOT_IN_USE = Opinion("ask", "nobody", "No model is in use.")
@@ -78,7 +79,7 @@ def _put(query: Query, settings: Settings, deadline: float, dry_run: bool, env: 
         except Failure as failure:
             causes.append(f"{provider.title} {failure.cause}")
         else:
-            answer = answer.held_to(provider.thresholds[query.topic], query.topic)
+            answer = answer.held_to(threshold_of(query, provider.thresholds), query.topic)
             return Opinion(answer.decision, provider.name, answer.reason, prompt.text)
     return _unanswered("; ".join(causes))
 

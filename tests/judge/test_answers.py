@@ -6,7 +6,7 @@ import pytest
 
 from shall.config import load_settings
 from shall.gate import events
-from shall.judge import check_providers, thresholds
+from shall.judge import Example, check_providers, thresholds
 from tests.fake_providers import HANG, Reply, gemini_quota, question_in, weighs
 
 
@@ -43,6 +43,28 @@ def test_confidence_outranks_a_saved_threshold_which_outranks_a_measured_one(env
     assert in_force("SmolLM3:3b") == {"harmless": 0.61, "requested": measured.requested}
     configure(f"[ollama]\nconfidence = 0.5\n{saved}")
     assert in_force("smollm3:3b") == {"harmless": 0.5, "requested": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("newest_first", "command", "sure", "decision"),
+    [
+        ({"tern land 42": "ask"}, "tern land 43", 0.97, "ask"),
+        ({"make && tern land 42": "ask"}, "cd db; tern land --all | tail", 0.97, "ask"),
+        ({"tern land 42": "ask"}, "tern land 43", 0.995, "allow"),
+        ({"tern land 42": "ask"}, "tern fly 42", 0.97, "allow"),
+        ({"cd db; tern land 42": "ask"}, "cd db; frob all", 0.97, "allow"),
+        ({"tern land 41": "allow", "tern land 42": "ask"}, "tern land 43", 0.97, "allow"),
+        ({"tern land 42": "ask", "tern land 41": "allow"}, "tern land 43", 0.97, "ask"),
+    ],
+)
+def test_after_a_no_to_a_subcommand_a_model_must_be_all_but_sure(
+    ask, configure, ollama, newest_first, command, sure, decision
+):
+    examples = tuple(Example(*each) for each in newest_first.items())
+    ollama.default = weighs(routine=sure, danger=1 - sure)
+    assert ask(ollama.env, command, examples=examples).decision == decision
+    configure("ollama.confidence = 0")
+    assert ask(ollama.env, command, examples=examples).decision == "allow"
 
 
 def test_ollama_is_given_more_tokens_where_one_says_nothing(ask, ollama):
