@@ -23,6 +23,7 @@ from typing import NamedTuple
 import psutil
 
 from shall.config import load_settings
+from shall.core import threads
 from shall.snapshots import Risk, keep_watch, protect, take_baseline, timeline
 from shall.snapshots.database import connected
 from shall.snapshots.scope import MEGABYTE, Scope
@@ -63,8 +64,9 @@ def timed(work: Callable[[], object]) -> Cost:
     work()
     wall = time.perf_counter() - wall_before
     # `protect` answers first and closes the store afterwards. No command waits for that, but it takes CPU.
-    for thread in set(threading.enumerate()) - {threading.current_thread()}:
-        thread.join()
+    # Threads that have done their work stay for more, so they cannot be joined.
+    while threading.active_count() - 1 > len(threads._idle):
+        time.sleep(0.001)
     return Cost(wall, cpu() - cpu_before)
 
 
