@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import sys
 import time
 from typing import Annotated
 
@@ -54,6 +55,8 @@ def setup_model(
     cases = _cases(settings)
     cases = evaluation.sample(cases, sample or len(cases))
     say(f"Calibrating on {len(cases)} cases. None is run.")
+    # That can take half an hour, and a pipe would hold the line back until then.
+    sys.stdout.flush()
     run = evaluation.run_cases(
         candidate, eval_report.tracked(cases, "Calibrating"), os.environ, gate_only=True
     )
