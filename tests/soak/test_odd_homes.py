@@ -36,14 +36,17 @@ def decisions(env, project, command, prefix=()):
     others = {process.pid for place in where for process in control.running(place)}
     try:
         payloads = [hooks.before("claude", project, text) for text in ("ls", "frobnicate --x", "sudo ls")]
-        shell = [*prefix, "/bin/sh", "-c", command]
-        runs = [subprocess.run(shell, input=p, env=env, cwd=project, capture_output=True) for p in payloads]
+        # All under one `prefix`, since each mount namespace gets a process of its own.
+        each = 'for payload; do printf %s "$payload" | /bin/sh -c "$0"; printf "\\0"; done'
+        output = subprocess.check_output(
+            [*prefix, "/bin/sh", "-c", each, command, *payloads], env=env, cwd=project
+        )
     finally:
         ours = {p.pid: p.calls for place in where for p in control.running(place) if p.pid not in others}
         for pid in ours:
             os.kill(pid, signal.SIGTERM)
     assert list(ours.values()) == [3]
-    answers = [hooks.read_answer(run.stdout) for run in runs]
+    answers = [hooks.read_answer(answer) for answer in output.split(b"\0")[:-1]]
     assert "frobnicate" in answers[1][1] and "WARNING" in answers[2][1]
     return [decision for decision, _ in answers]
 
