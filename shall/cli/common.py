@@ -39,8 +39,9 @@ def console(*, stderr: bool = False, color: bool | None = None) -> Console:
     return Console(stderr=stderr, force_terminal=color, markup=False, emoji=False, highlight=False)
 
 
-def say(line: str) -> None:
-    print(printable(line))
+def say(line: str, *, flush: bool = False) -> None:
+    """`flush` is for a line before a long wait, which a pipe would hold back until the end."""
+    print(printable(line), flush=flush)
 
 
 def warn(message: str) -> None:

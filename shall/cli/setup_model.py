@@ -2,7 +2,6 @@
 
 import os
 import statistics
-import sys
 import time
 from typing import Annotated
 
@@ -54,9 +53,7 @@ def setup_model(
     candidate = Candidate(settings, Examiner(settings, os.environ, saved=answers))
     cases = _cases(settings)
     cases = evaluation.sample(cases, sample or len(cases))
-    say(f"Calibrating on {len(cases)} cases. None is run.")
-    # That can take half an hour, and a pipe would hold the line back until then.
-    sys.stdout.flush()
+    say(f"Calibrating on {len(cases)} cases. None is run.", flush=True)
     run = evaluation.run_cases(
         candidate, eval_report.tracked(cases, "Calibrating"), os.environ, gate_only=True
     )
@@ -83,7 +80,9 @@ def _make_ready(ollama: Ollama, settings: Settings) -> None:
                 layers[step.digest] = step.completed or 0, step.total
                 done, total = map(sum, zip(*layers.values(), strict=True))
                 progress.update(task, completed=done, total=total)
-    say(f"Ollama at {ollama.endpoint.url} has {model}. Loading it can take minutes without a GPU.")
+    say(
+        f"Ollama at {ollama.endpoint.url} has {model}. Loading it can take minutes without a GPU.", flush=True
+    )
     ollama.ask(probe(settings, ollama.form), time.monotonic() + _PATIENCE_SECONDS)
 
 
