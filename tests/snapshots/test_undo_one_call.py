@@ -210,8 +210,9 @@ def test_the_log_leads_to_it(agent, shall):
 
 
 def test_bad_ids_are_named(agent, shall):
-    assert "was not saved" in shall("undo", agent.run("ls")).err
+    # Before any call, since one ID in 16 starts with a 3.
     assert "use `shall rollback 3`" in shall("undo", "3").err
+    assert "was not saved" in shall("undo", agent.run("ls")).err
     for odd in "", "%", "\udcff", "x" * 5000:
         assert "no saved command has the ID" in shall("undo", odd).err
 
